@@ -7,17 +7,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 from soap import Fault
 
+LONGEST_OUTAGE = 120
 
-def insist(caller, offer, refusal):
-    """Repeat the offer until the site answers it. Returns its address, or None for that refusal."""
+
+def answered(request, *arguments, **more):
+    """Repeat the request until the site answers it."""
+    deadline = time.monotonic() + LONGEST_OUTAGE
     while True:
         try:
-            return caller.create(offer)
-        except Fault as fault:
-            assert fault.code == refusal, fault
-            return None
+            return request(*arguments, **more)
         except (OSError, http.client.HTTPException):
+            assert time.monotonic() < deadline, "the site has not come back"
             time.sleep(0.02)
+
+
+def insist(caller, offer, refusal):
+    """The address of the agreement, or None for that refusal."""
+    try:
+        return answered(caller.create, offer)
+    except Fault as fault:
+        assert fault.code == refusal, fault
+        return None
 
 
 def race(site, offers, kill_after=None, refusal="NoCapacity"):

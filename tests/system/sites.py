@@ -19,7 +19,7 @@ from stores import SHARED_SERVER, TEMPLATE, PostgreSQL, SQLite
 BUILD = Path(os.environ.get("WSAG_BUILD", SOURCE / "build/release"))
 PREFIX = BUILD / "prefix"
 ON_SQLITE = "--store", "sqlite:store/wsag.db"
-SANITIZED = BUILD.name == "sanitized"
+SANITIZED = BUILD.name in ("sanitized", "threads")
 
 
 def free_port():
@@ -74,6 +74,11 @@ class Site:
         return [self.path / name for name in ("server.key", "admin.token", store)]
 
     def start(self, environment=None, **more):
+        self.launch(environment, **more)
+        eventually(self.is_serving)
+        return self
+
+    def launch(self, environment=None, **more):
         with open(self.log, "a") as log:
             self.process = subprocess.Popen(
                 [self.program, "serve", self.path, *self.serve_options],
@@ -83,8 +88,6 @@ class Site:
                 env=os.environ | (environment or {}),
                 **more,
             )
-        eventually(self.is_serving)
-        return self
 
     def status(self, field):
         """A line of the daemon's /proc/PID/status, in words."""

@@ -209,6 +209,13 @@ class Caller:
         conditions = dict(sorted(conditions.items(), key=lambda pair: order.index(pair[0])))
         return [fields(e) for e in self.site_call(FACTORY, "ListAgreements", **conditions).findall("{*}Agreement")]
 
+    def list_all(self):
+        cursor = {}
+        while None not in cursor.values():
+            page = self.site_call(FACTORY, "ListAgreements", Limit=1000, **cursor)
+            yield from map(fields, page.findall("{*}Agreement"))
+            cursor = {"Cursor": page.findtext("{*}NextCursor")}
+
     def add_template(self, text):
         text = text[text.index("<wsag:Template") :]
         return fields(self.call(ADMINISTRATION, f"<site:AddTemplate>{text}</site:AddTemplate>")[0])

@@ -4,18 +4,16 @@ import contextlib
 import http.client
 import itertools
 import os
-import random
 import shutil
-import socket
 import subprocess
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import kills
 import pytest
 from sites import Site, eventually
-from soap import FACTORY, job_offer, refused, service_offer
+from soap import job_offer, refused, service_offer
 from stores import SHARED_SERVER
 
 
@@ -24,29 +22,22 @@ class Load:
 
     def __init__(self, site):
         self.site = site
-        self.numbers = itertools.count()
-        self.acknowledged, self.terminated, self.unanswered = {}, set(), []
+        self.acknowledged, self.terminated = set(), set()
 
-    def client(self, make_offer, pause):
+    def client(self):
         caller = self.site.admin.again()
         with contextlib.suppress(OSError, http.client.HTTPException):
-            while True:
-                number = next(self.numbers)
-                offer = make_offer(f"offer-{number}")
-                self.unanswered.append(offer)
-                address = caller.create(offer)
-                self.acknowledged[address] = offer
-                self.unanswered.remove(offer)
-                if make_offer is service_offer and number % 3 == 0:
+            for number in itertools.count():
+                address = caller.create(service_offer())
+                self.acknowledged.add(address)
+                if number % 3 == 0:
                     caller.terminate(address)
                     self.terminated.add(address)
-                time.sleep(pause)
 
     @contextlib.contextmanager
-    def until_killed(self, job=None):
+    def until_killed(self):
         with ThreadPoolExecutor() as pool:
-            clients = [pool.submit(self.client, service_offer, 0) for _ in range(3)]
-            clients += [pool.submit(self.client, job, 0.02)] if job else []
+            clients = [pool.submit(self.client) for _ in range(3)]
             try:
                 self.advance(3)
                 yield
@@ -59,46 +50,15 @@ class Load:
         goal = len(self.acknowledged) + count
         eventually(lambda: len(self.acknowledged) >= goal)
 
-    def stored(self):
-        found, cursor = {}, {}
-        while None not in cursor.values():
-            page = self.site.admin.site_call(FACTORY, "ListAgreements", Limit=1000, **cursor)
-            found |= {each.findtext("{*}Address"): each.findtext("{*}State") for each in page.findall("{*}Agreement")}
-            cursor = {"Cursor": page.findtext("{*}NextCursor")}
-        return found
-
     def lost(self):
-        stored = self.stored()
-        return (self.acknowledged.keys() - stored.keys()) | {
+        stored = {each["Address"]: each["State"] for each in self.site.admin.list_all()}
+        return (self.acknowledged - stored.keys()) | {
             address for address in self.terminated if stored.get(address) != "Terminated"
         }
 
 
-def test_kill_9_at_random_moments(new_site):
-    chance = random.Random(int(os.environ.get("WSAG_SEED", 1)))
-    site = new_site("--cpus", "256", "--memory", "256G", jobs={"network": "yes"}).start()
-    load = Load(site)
-    # Each run reports to the test, so that the count does not rest on the site's own records.
-    witness = socket.create_server(("127.0.0.1", 0), backlog=4096)
-    script = f"bash -c 'echo $WSAG_AGREEMENT >/dev/tcp/127.0.0.1/{witness.getsockname()[1]}'; sleep 0.1"
-    for _ in range(8):
-        with load.until_killed(job=lambda name: job_offer(script, name)):
-            time.sleep(chance.uniform(0, 0.25))
-        site.start()
-        assert not load.lost() and site.admin.audit() == []
-
-    for offer in load.unanswered:
-        load.acknowledged[site.admin.create(offer)] = offer
-    assert load.stored().keys() == load.acknowledged.keys()
-    jobs = [site.admin.wait(address) for address, offer in load.acknowledged.items() if "jsdl" in offer]
-    runs = Counter()
-    witness.setblocking(False)
-    with witness, contextlib.suppress(BlockingIOError):
-        while True:
-            with witness.accept()[0] as report:
-                runs[report.recv(100).decode().strip()] += 1
-    assert len(jobs) >= 8 and {job["JobPhase"] for job in jobs} == {"exited"}
-    assert runs == {job["Id"]: 1 for job in jobs}
+def test_kill_9_at_random_moments():
+    kills.campaign(8, int(os.environ.get("WSAG_SEED", 1)))
 
 
 class Disk:
