@@ -71,7 +71,7 @@ typedef struct part_t {
     wsag_secret_bid_t secret;
     wsag_committed_t commitment;
     wsag_signed_statement_t reveal;
-    wsag_fate_t fate;
+    wsag_bid_fate_t fate;
 } part_t;
 
 static wsag_error_t *acknowledge(const work_t *work, const part_t *part, const char *what)
@@ -113,7 +113,7 @@ static wsag_error_t *hold_verifiably(const void *argument)
     WSAG_TRY(wsag_rules_decide(&outcome, &work->rules, work->offered, 0, pool));
     const wsag_place_t *best = &APR_ARRAY_IDX(outcome.ranking, 0, wsag_place_t);
     APR_ARRAY_IDX(parts, best->bid->number - 1, part_t).fate =
-        (wsag_fate_t){1, true, best->price, 0};
+        (wsag_bid_fate_t){1, true, best->price, 0};
     wsag_transcript_t transcript = {WSAG_VERIFIABLE, "a", WSAG_DAY,
                                     wsag_recount_begin(&terms, pool), NULL};
     WSAG_EACH (const part_t, part, parts)

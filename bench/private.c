@@ -17,7 +17,7 @@ static double lap(void)
 
 static int rounds;
 
-static void carry(void *panel, wsag_round_t *round)
+static void carry(void *panel, wsag_evaluator_round_t *round)
 {
     rounds++;
     panel_carry(panel, round);

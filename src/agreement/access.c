@@ -4,8 +4,8 @@
 #include "agreement/capacity.h"
 #include "agreement/lifecycle.h"
 #include "agreement/messenger.h"
-#include "agreement/replacement.h"
 #include "agreement/revoke.h"
+#include "agreement/successor_permit.h"
 #include "base/random.h"
 #include "groups/manager.h"
 #include "ledger/accounts.h"
@@ -68,7 +68,7 @@ static wsag_error_t *check_allocation(int64_t *cpu_time, const wsag_case_t *item
     const wsag_desk_t desk = wsag_step_desk(item->step);
     const char *whose = apr_pstrcat(desk.pool, "the group ", permit->group_name, NULL);
     wsag_letter_t old;
-    WSAG_TRY(wsag_replacement_describe(&old, item));
+    WSAG_TRY(wsag_successor_permit_describe(&old, item));
     WSAG_TRY(
         wsag_budget_check(&desk, wsag_permit_money(permit), bill.money, old.freed_money, whose));
     int64_t freed = old.parallel == permit->parallel ? old.freed_cpu_time : 0;
@@ -87,7 +87,7 @@ static wsag_error_t *take_limits(wsag_case_t *item, wsag_permit_t *permit,
     int64_t cpu_time;
     WSAG_TRY(wsag_case_contract(&contract, item));
     WSAG_TRY(wsag_cap_fit(&bill, item, contract, answer->money, answer->cpu_time));
-    WSAG_TRY(wsag_replacement_provide_cpu(&bill.cpu_time, item, permit->partner));
+    WSAG_TRY(wsag_successor_permit_provide_cpu(&bill.cpu_time, item, permit->partner));
     WSAG_TRY(check_allocation(&cpu_time, item, permit, bill));
     agreement->access = WSAG_GRANTED;
     agreement->allowed = bill.length < agreement->length ? bill.length : 0;
@@ -156,15 +156,15 @@ wsag_error_t *wsag_access_ask(wsag_case_t *item, const wsag_user_t *owner)
     WSAG_TRY(draw_up(&permit, item, contract, owner->affiliation));
     agreement->payer = permit.account;
     agreement->access = WSAG_ASKED;
-    WSAG_TRY(wsag_replacement_provide_money(item, permit.partner));
+    WSAG_TRY(wsag_successor_permit_provide_money(item, permit.partner));
     wsag_bill_t most = wsag_cap_bill(item, contract, agreement->length),
                 least = wsag_cap_least(item, contract);
     least.money = WSAG_MIN(least.money, most.money);
-    WSAG_TRY(wsag_replacement_provide_cpu(&least.cpu_time, item, permit.partner));
+    WSAG_TRY(wsag_successor_permit_provide_cpu(&least.cpu_time, item, permit.partner));
     most.cpu_time = WSAG_MAX(most.cpu_time, least.cpu_time);
     WSAG_TRY(check_allocation(&cpu_time, item, &permit, least));
     wsag_letter_t request;
-    WSAG_TRY(wsag_replacement_describe(&request, item));
+    WSAG_TRY(wsag_successor_permit_describe(&request, item));
     request.message = WSAG_MSG_ACCESS_REQ;
     request.role = owner->role;
     request.currency = agreement->currency ? permit.currency : NULL;

@@ -1,11 +1,11 @@
 /* Having the adapter agree to a slot, and give it up again. */
 #include "agreement/capacity.h"
 #include "agreement/chores.h"
-#include "agreement/handover.h"
 #include "agreement/lifecycle.h"
 #include "agreement/pools.h"
 #include "agreement/refit.h"
 #include "agreement/succession.h"
+#include "agreement/successor_run.h"
 #include "agreement/supply.h"
 #include "agreement/survey.h"
 #include "store/relations.h"
@@ -53,7 +53,7 @@ static wsag_error_t *ask(wsag_effect_t *effect)
     if (adapter->survey && effect->task.failures < TRIES_WHILE_OTHERS_LEAVE)
         WSAG_TRY(find_others_leaving(&leaving, effect));
     wsag_error_t *refusal = wsag_is_pending_change(&effect->agreement)
-                                ? wsag_handover_ask(effect, &spec)
+                                ? wsag_successor_run_ask(effect, &spec)
                             : adapter->confirm ? adapter->confirm(adapter, &spec, effect->pool)
                                                : NULL;
     if (!refusal || refusal->code != WSAG_ERR_REFUSED || !adapter->survey)

@@ -1,11 +1,11 @@
 /* What is asked of a deal. */
 #include "agreement/capacity.h"
-#include "agreement/dealing.h"
+#include "agreement/deal_case.h"
 #include "agreement/lifecycle.h"
 #include "agreement/pools.h"
 #include "agreement/quote.h"
 
-static wsag_error_t *acknowledge(wsag_dealing_t *dealing)
+static wsag_error_t *acknowledge(wsag_deal_case_t *dealing)
 {
     if (dealing->deal.acknowledged)
         return NULL;
@@ -18,32 +18,32 @@ static wsag_error_t *acknowledge(wsag_dealing_t *dealing)
     return NULL;
 }
 
-static wsag_error_t *hear(wsag_dealing_t *dealing, wsag_msg_t message, const char *why)
+static wsag_error_t *hear(wsag_deal_case_t *dealing, wsag_msg_t message, const char *why)
 {
     if (message == WSAG_MSG_ACCEPT_ACK && dealing->deal.stage == WSAG_STAGE_ACCEPTED)
         WSAG_TRY(acknowledge(dealing));
     else
         WSAG_TRY(wsag_deal_end(&dealing->deal, WSAG_ALLY_REQUESTER, message, why));
-    return wsag_dealing_follow(dealing);
+    return wsag_deal_case_follow(dealing);
 }
 
 wsag_error_t *wsag_deal_acknowledge(wsag_case_t *part)
 {
-    wsag_dealing_t dealing;
-    WSAG_TRY(wsag_dealing_load(&dealing, part->step, part->agreement.deal));
+    wsag_deal_case_t dealing;
+    WSAG_TRY(wsag_deal_case_load(&dealing, part->step, part->agreement.deal));
     return hear(&dealing, WSAG_MSG_ACCEPT_ACK, NULL);
 }
 
 wsag_error_t *wsag_deal_break(wsag_case_t *part, const char *why)
 {
-    wsag_dealing_t dealing;
-    WSAG_TRY(wsag_dealing_load(&dealing, part->step, part->agreement.deal));
+    wsag_deal_case_t dealing;
+    WSAG_TRY(wsag_deal_case_load(&dealing, part->step, part->agreement.deal));
     if (dealing.deal.stage == WSAG_STAGE_CONTRACTED)
         WSAG_TRY(wsag_deal_end(&dealing.deal, WSAG_ALLY_PROVIDER, WSAG_MSG_PRO_TERMINATE, why));
-    return wsag_dealing_follow(&dealing);
+    return wsag_deal_case_follow(&dealing);
 }
 
-static void take_view(wsag_deal_view_t *view, const wsag_dealing_t *dealing)
+static void take_view(wsag_deal_view_t *view, const wsag_deal_case_t *dealing)
 {
     view->deal = dealing->deal;
     view->parts = apr_array_make(dealing->step->pool, dealing->count, sizeof(wsag_agreement_t));
@@ -109,13 +109,13 @@ static wsag_error_t *tell(wsag_step_t *step, void *argument)
     wsag_telling_t *telling = errand->telling;
     const wsag_command_t *command = &telling->command;
     wsag_agreement_t *part;
-    wsag_dealing_t dealing;
+    wsag_deal_case_t dealing;
     WSAG_TRY(find_part(&part, step->db, command->user, command->id, step->pool));
     if (!wsag_same(part->owner, command->user->name))
         return wsag_errorf(WSAG_ERR_FORBIDDEN, "only %s, who made the offer, speaks for it",
                            part->owner);
     wsag_case_of(step, part);
-    WSAG_TRY(wsag_dealing_load(&dealing, step, part->deal));
+    WSAG_TRY(wsag_deal_case_load(&dealing, step, part->deal));
     WSAG_TRY(check_turn(&dealing.deal, telling));
     const wsag_alliance_move_t *move = wsag_alliance_move(WSAG_ALLY_PROVIDER, dealing.deal.stage,
                                                           WSAG_ALLY_REQUESTER, telling->message);
@@ -134,7 +134,7 @@ wsag_error_t *wsag_core_tell_deal(wsag_deal_view_t *view, wsag_core_t *core,
                          pool);
 }
 
-static wsag_error_t *add_part(wsag_dealing_t *dealing, wsag_quote_t *quote)
+static wsag_error_t *add_part(wsag_deal_case_t *dealing, wsag_quote_t *quote)
 {
     wsag_case_t **part = &dealing->parts[dealing->count++];
     quote->agreement.deal = dealing->deal.key;
@@ -148,7 +148,7 @@ static wsag_error_t *add_part(wsag_dealing_t *dealing, wsag_quote_t *quote)
 
 /* Returns `refusal`. Where only the parts have touched the site's calendar they are taken out of
  * it, since undoing the step would have it loaded again. */
-static wsag_error_t *take_back(const wsag_dealing_t *dealing, wsag_error_t *refusal)
+static wsag_error_t *take_back(const wsag_deal_case_t *dealing, wsag_error_t *refusal)
 {
     bool is_simple = !dealing->step->freed;
     for (int i = 0; i < dealing->count && is_simple; i++) {
@@ -172,7 +172,7 @@ static wsag_error_t *offer(wsag_step_t *step, void *argument)
     wsag_quote_t **quotes = (wsag_quote_t **)errand->quotes->elts;
     int count = errand->quotes->nelts;
     wsag_agreement_t *earlier;
-    wsag_dealing_t dealing = {.step = step};
+    wsag_deal_case_t dealing = {.step = step};
     WSAG_TRY(wsag_quote_earlier(&earlier, quotes[0], step->db));
     if (earlier) {
         dealing.deal.key = earlier->deal;
@@ -190,11 +190,11 @@ static wsag_error_t *offer(wsag_step_t *step, void *argument)
                !(earlier && dealing.parts[i]->why);
     }
     if (fits)
-        WSAG_TRY(wsag_dealing_load(&dealing, step, dealing.deal.key));
+        WSAG_TRY(wsag_deal_case_load(&dealing, step, dealing.deal.key));
     if (!fits || dealing.count != count)
         return wsag_errorf(WSAG_ERR_CONFLICT,
                            "an AgreementId of its has been used for another offer");
-    WSAG_TRY(wsag_dealing_follow(&dealing));
+    WSAG_TRY(wsag_deal_case_follow(&dealing));
     take_view(errand->view, &dealing);
     return NULL;
 }

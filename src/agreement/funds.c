@@ -6,10 +6,10 @@
 
 typedef struct ordering_t {
     wsag_order_fn *carry_out;
-    wsag_order_t *order;
+    wsag_ledger_order_t *order;
 } ordering_t;
 
-static wsag_error_t *note_correction(wsag_step_t *step, const wsag_order_t *order)
+static wsag_error_t *note_correction(wsag_step_t *step, const wsag_ledger_order_t *order)
 {
     const wsag_transfer_t *transfer = order->transfer;
     wsag_agreement_t *agreement;
@@ -31,7 +31,7 @@ static wsag_error_t *note_correction(wsag_step_t *step, const wsag_order_t *orde
 static wsag_error_t *run_order(wsag_step_t *step, void *argument)
 {
     const ordering_t *ordering = argument;
-    wsag_order_t *order = ordering->order;
+    wsag_ledger_order_t *order = ordering->order;
     WSAG_TRY(ordering->carry_out(order, step->db, step->actor, step->now, step->pool));
     return order->transfer && order->transfer->agreement && !order->repeated
                ? note_correction(step, order)
@@ -39,7 +39,8 @@ static wsag_error_t *run_order(wsag_step_t *step, void *argument)
 }
 
 wsag_error_t *wsag_core_order(wsag_core_t *core, const wsag_user_t *administrator,
-                              wsag_order_fn *carry_out, wsag_order_t *order, apr_pool_t *pool)
+                              wsag_order_fn *carry_out, wsag_ledger_order_t *order,
+                              apr_pool_t *pool)
 {
     if (!administrator->admin)
         return wsag_errorf(WSAG_ERR_FORBIDDEN, "only an administrator may change an account");

@@ -8,6 +8,7 @@
 /** Have `carry_out` act on `order`, and wait for the commit. A correction also shows in the history
  * and the balance of the agreement that it concerns. */
 wsag_error_t *wsag_core_order(wsag_core_t *core, const wsag_user_t *administrator,
-                              wsag_order_fn *carry_out, wsag_order_t *order, apr_pool_t *pool);
+                              wsag_order_fn *carry_out, wsag_ledger_order_t *order,
+                              apr_pool_t *pool);
 
 #endif

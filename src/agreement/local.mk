@@ -6,46 +6,40 @@ libagreement_la_SOURCES = \
 	src/agreement/audit.c \
 	src/agreement/cap.c src/agreement/cap.h \
 	src/agreement/capacity.c src/agreement/capacity.h \
-	src/agreement/carryover.c src/agreement/carryover.h \
 	src/agreement/case.c src/agreement/case.h \
 	src/agreement/chores.c src/agreement/chores.h \
 	src/agreement/commands.c \
 	src/agreement/concession.c src/agreement/concession.h \
 	src/agreement/confirm.c \
+	src/agreement/contest.c src/agreement/contest.h \
 	src/agreement/core.c src/agreement/core.h \
 	src/agreement/damages.c src/agreement/damages.h \
 	src/agreement/deal.c src/agreement/deal.h \
-	src/agreement/dealing.c src/agreement/dealing.h \
+	src/agreement/deal_case.c src/agreement/deal_case.h \
 	src/agreement/duty.c src/agreement/duty.h \
 	src/agreement/effect.c \
 	src/agreement/files.c \
 	src/agreement/funds.c src/agreement/funds.h \
 	src/agreement/groups.c src/agreement/groups.h \
-	src/agreement/handover.c src/agreement/handover.h \
 	src/agreement/hold.c \
-	src/agreement/inheritance.c src/agreement/inheritance.h \
 	src/agreement/janitor.c src/agreement/janitor.h \
 	src/agreement/job.c \
 	src/agreement/judge.c src/agreement/judge.h \
 	src/agreement/lifecycle.c src/agreement/lifecycle.h \
 	src/agreement/links.c src/agreement/links.h \
 	src/agreement/maintenance.c \
-	src/agreement/news.c src/agreement/news.h \
-	src/agreement/notary.c src/agreement/notary.h \
-	src/agreement/outbox.c src/agreement/outbox.h \
 	src/agreement/measure.c \
 	src/agreement/messenger.c src/agreement/messenger.h \
 	src/agreement/monitors.c src/agreement/monitors.h \
-	src/agreement/overlap.c src/agreement/overlap.h \
+	src/agreement/news.c src/agreement/news.h \
+	src/agreement/notary.c src/agreement/notary.h \
+	src/agreement/outbox.c src/agreement/outbox.h \
 	src/agreement/pools.c src/agreement/pools.h \
 	src/agreement/pricing.c src/agreement/pricing.h \
 	src/agreement/queries.c \
 	src/agreement/quote.c src/agreement/quote.h \
 	src/agreement/refit.c src/agreement/refit.h \
-	src/agreement/contest.c src/agreement/contest.h \
-	src/agreement/worth.c src/agreement/worth.h \
 	src/agreement/relations.c src/agreement/relations.h \
-	src/agreement/replacement.c src/agreement/replacement.h \
 	src/agreement/repository.c src/agreement/repository.h \
 	src/agreement/rerun.c src/agreement/rerun.h \
 	src/agreement/revoke.c src/agreement/revoke.h \
@@ -59,12 +53,18 @@ libagreement_la_SOURCES = \
 	src/agreement/stock.c src/agreement/stock.h \
 	src/agreement/subscriptions.c src/agreement/subscriptions.h \
 	src/agreement/succession.c src/agreement/succession.h \
+	src/agreement/successor_dependents.c src/agreement/successor_dependents.h \
+	src/agreement/successor_money.c src/agreement/successor_money.h \
+	src/agreement/successor_permit.c src/agreement/successor_permit.h \
+	src/agreement/successor_run.c src/agreement/successor_run.h \
+	src/agreement/successor_slot.c src/agreement/successor_slot.h \
 	src/agreement/supply.h \
 	src/agreement/survey.c src/agreement/survey.h \
 	src/agreement/tailor.c src/agreement/tailor.h \
 	src/agreement/trial.c src/agreement/trial.h \
 	src/agreement/undo.c src/agreement/undo.h \
-	src/agreement/watch.c src/agreement/watch.h
+	src/agreement/watch.c src/agreement/watch.h \
+	src/agreement/worth.c src/agreement/worth.h
 libagreement_la_LIBADD = libmonitor.la libgroups.la libledger.la libsigning.la libauth.la libstore.la \
 	libfulfilment.la libpricing.la libbargain.la libcalendar.la libterms.la libworkers.la libbase.la $(SERVER_LIBS)
 

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct entry_t {
-    wsag_point_t point; /* first, so that the store's pointer is the entry's */
+    wsag_sample_point_t point; /* first, so that the store's pointer is the entry's */
     wsag_sample_t sample;
     const wsag_measurement_t *sent;
 } entry_t;
@@ -104,7 +104,7 @@ static void read_entries(intake_t *intake, wsag_case_t *item, const wsag_monitor
         entry_t *entry = &intake->entries[i];
         const wsag_measurement_t *sent = entry->sent =
             &APR_ARRAY_IDX(measurements, i, wsag_measurement_t);
-        entry->point = (wsag_point_t){sent->at, wsag_trim(sent->text, pool), NULL};
+        entry->point = (wsag_sample_point_t){sent->at, wsag_trim(sent->text, pool), NULL};
         if (sent->at == WSAG_NEVER) {
             const entry_t *before = apr_hash_get(repeats, sent->name, APR_HASH_KEY_STRING);
             entry->point.at = before ? before->point.at + 1 : now;
@@ -142,16 +142,16 @@ static wsag_error_t *keep(entry_t *entries, size_t count, const wsag_case_t *ite
     for (size_t i = 0; i < count; i++) {
         while (by_metric->nelts <= entries[i].sample.metric)
             APR_ARRAY_PUSH(by_metric, apr_array_header_t *) =
-                apr_array_make(pool, 0, sizeof(wsag_point_t *));
+                apr_array_make(pool, 0, sizeof(wsag_sample_point_t *));
         APR_ARRAY_PUSH(APR_ARRAY_IDX(by_metric, entries[i].sample.metric, apr_array_header_t *),
-                       wsag_point_t *) = &entries[i].point;
+                       wsag_sample_point_t *) = &entries[i].point;
     }
     for (int metric = 0; metric < by_metric->nelts; metric++) {
         const apr_array_header_t *points = APR_ARRAY_IDX(by_metric, metric, apr_array_header_t *);
         if (points->nelts)
             WSAG_TRY(wsag_store_add_points(
                 item->step->db, (wsag_series_t){wsag_first_key(&item->agreement), metric},
-                (wsag_point_t **)points->elts, (size_t)points->nelts, pool));
+                (wsag_sample_point_t **)points->elts, (size_t)points->nelts, pool));
     }
     return NULL;
 }

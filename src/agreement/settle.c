@@ -1,8 +1,8 @@
 #include "agreement/settle.h"
 
-#include "agreement/carryover.h"
 #include "agreement/judge.h"
 #include "agreement/lifecycle.h"
+#include "agreement/successor_money.h"
 #include "store/successions.h"
 #include "terms/surcharges.h"
 
@@ -185,7 +185,7 @@ static wsag_error_t *settle_slot(wsag_case_t *item)
 static wsag_error_t *settle_superseded(wsag_case_t *item)
 {
     wsag_money_t used, fee;
-    WSAG_TRY(wsag_carryover_dues(&used, &fee, item));
+    WSAG_TRY(wsag_successor_money_dues(&used, &fee, item));
     WSAG_TRY(pay(item, WSAG_FOR_PRICE, WSAG_CONSUMER, used));
     return pay(item, WSAG_FOR_FEE, WSAG_CONSUMER, fee);
 }

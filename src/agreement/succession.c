@@ -4,13 +4,13 @@
 #include "agreement/allowance.h"
 #include "agreement/cap.h"
 #include "agreement/capacity.h"
-#include "agreement/carryover.h"
-#include "agreement/handover.h"
-#include "agreement/inheritance.h"
 #include "agreement/lifecycle.h"
-#include "agreement/overlap.h"
 #include "agreement/pricing.h"
 #include "agreement/quote.h"
+#include "agreement/successor_dependents.h"
+#include "agreement/successor_money.h"
+#include "agreement/successor_run.h"
+#include "agreement/successor_slot.h"
 #include "store/relations.h"
 #include "terms/continuity.h"
 
@@ -165,11 +165,12 @@ static wsag_error_t *weigh(wsag_case_t *item, wsag_case_t *predecessor, bool afr
     WSAG_TRY(check_terms(item, predecessor, begun));
     agreement->job_started = old->job_started;
     if (agreement->kind != WSAG_KIND_SERVICE)
-        WSAG_TRY(wsag_overlap_place(item, predecessor, begun ? beginning_of(old) : 0, afresh));
-    WSAG_TRY(wsag_inheritance_check(item, predecessor));
+        WSAG_TRY(
+            wsag_successor_slot_place(item, predecessor, begun ? beginning_of(old) : 0, afresh));
+    WSAG_TRY(wsag_successor_dependents_check(item, predecessor));
     if (quote)
         WSAG_TRY(wsag_price_offer(item, quote));
-    return wsag_carryover_hold(item, predecessor, begun);
+    return wsag_successor_money_hold(item, predecessor, begun);
 }
 
 wsag_error_t *wsag_succession_prepare(wsag_case_t *item, bool afresh)
@@ -178,7 +179,7 @@ wsag_error_t *wsag_succession_prepare(wsag_case_t *item, bool afresh)
     WSAG_TRY(wsag_case_load(&predecessor, item->step, item->agreement.predecessor));
     WSAG_TRY(check_changeable(item, &predecessor->agreement));
     WSAG_TRY(weigh(item, predecessor, afresh, NULL));
-    return wsag_overlap_take(item, predecessor);
+    return wsag_successor_slot_take(item, predecessor);
 }
 
 static wsag_error_t *check_parents(const apr_array_header_t *parents,
@@ -241,7 +242,7 @@ wsag_error_t *wsag_succession_hold(wsag_case_t *item, const char *reason)
                        apr_psprintf(pool, "%s proposes %s in its place, to accept or reject%s%s",
                                     agreement->proposer, agreement->id, *reason ? ": " : "",
                                     wsag_printable(reason, 500, pool)));
-    return wsag_overlap_take(item, predecessor);
+    return wsag_successor_slot_take(item, predecessor);
 }
 
 wsag_error_t *wsag_succession_take_over(wsag_case_t *item)
@@ -251,12 +252,12 @@ wsag_error_t *wsag_succession_take_over(wsag_case_t *item)
     wsag_agreement_t *old = &predecessor->agreement;
     if (has_begun(old, item->step->now) && !old->launched)
         WSAG_TRY(wsag_begin_service(predecessor, "the slot began"));
-    wsag_handover_take(item, predecessor);
-    WSAG_TRY(wsag_overlap_settle(item, predecessor));
+    wsag_successor_run_take(item, predecessor);
+    WSAG_TRY(wsag_successor_slot_settle(item, predecessor));
     WSAG_TRY(
         wsag_finish(predecessor, WSAG_COMPLETE,
                     apr_pstrcat(item->step->pool, "superseded by ", item->agreement.id, NULL)));
-    return wsag_inheritance_take(item, predecessor);
+    return wsag_successor_dependents_take(item, predecessor);
 }
 
 wsag_error_t *wsag_succession_resume(wsag_case_t *item)
@@ -266,7 +267,7 @@ wsag_error_t *wsag_succession_resume(wsag_case_t *item)
     WSAG_TRY(wsag_case_load(&predecessor, step, item->agreement.predecessor));
     wsag_case_remark(item,
                      apr_pstrcat(step->pool, "it supersedes ", predecessor->agreement.id, NULL));
-    WSAG_TRY(wsag_carryover_take(item, predecessor));
+    WSAG_TRY(wsag_successor_money_take(item, predecessor));
     if (!item->agreement.job_started)
         return NULL;
     WSAG_TRY(wsag_begin_service(item, "the job goes on"));
@@ -281,13 +282,13 @@ static wsag_error_t *withdraw(wsag_case_t *item)
     WSAG_TRY(wsag_case_load(&predecessor, item->step, item->agreement.predecessor));
     predecessor->agreement.successor = 0;
     if (item->agreement.unreleased)
-        wsag_handover_undo(predecessor);
+        wsag_successor_run_undo(predecessor);
     item->agreement.unreleased = false;
     item->agreement.job_started = 0;
     if (item->agreement.proposer)
         wsag_case_remark(predecessor, apr_psprintf(item->step->pool, "the proposal %s is closed",
                                                    item->agreement.id));
-    return wsag_overlap_drop(item);
+    return wsag_successor_slot_drop(item);
 }
 
 wsag_error_t *wsag_succession_call_off(wsag_case_t *item)

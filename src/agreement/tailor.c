@@ -14,7 +14,7 @@ typedef struct tailor_t {
     const wsag_user_t *user;
     const wsag_rules_t *rules;
     wsag_sketch_t sketch;
-    wsag_window_t window;
+    wsag_asked_window_t window;
     wsag_ceilings_t ceilings;
     wsag_contract_t *contract; /* of the sketch's defaults */
     apr_time_t now;
@@ -22,7 +22,7 @@ typedef struct tailor_t {
     apr_pool_t *pool;
 } tailor_t;
 
-static wsag_error_t *begin(tailor_t *tailor, wsag_db_t *db, const wsag_order_t *order)
+static wsag_error_t *begin(tailor_t *tailor, wsag_db_t *db, const wsag_template_request_t *order)
 {
     const wsag_compiled_t *compiled;
     xmlDoc *document;
@@ -169,7 +169,7 @@ static wsag_error_t *finish(const char **text, tailor_t *tailor, wsag_db_t *db)
 }
 
 wsag_error_t *wsag_core_tailor(const char **text, wsag_core_t *core, wsag_db_t *db,
-                               const wsag_order_t *order, apr_pool_t *pool)
+                               const wsag_template_request_t *order, apr_pool_t *pool)
 {
     if (order->parameters->nelts > WSAG_MOST_PARAMETERS)
         return wsag_errorf(WSAG_ERR_LIMIT, "there are more than %d parameters",

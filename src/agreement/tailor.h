@@ -13,16 +13,16 @@ typedef struct wsag_parameter_t {
     const char *value;
 } wsag_parameter_t;
 
-typedef struct wsag_order_t {
+typedef struct wsag_template_request_t {
     const wsag_user_t *user;
     const char *template_name;
     const apr_array_header_t *parameters; /* wsag_parameter_t */
     const wsag_schemas_t *schemas;
-} wsag_order_t;
+} wsag_template_request_t;
 
 /** The text of a wsag:Template whose defaults make an offer that would be accepted now. Sets
  * nothing aside. Waits for its turn among the transactions. */
 wsag_error_t *wsag_core_tailor(const char **text, wsag_core_t *core, wsag_db_t *db,
-                               const wsag_order_t *order, apr_pool_t *pool);
+                               const wsag_template_request_t *order, apr_pool_t *pool);
 
 #endif

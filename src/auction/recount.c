@@ -7,7 +7,7 @@ typedef struct entry_t {
     json_t *reveal; /* or JSON's null */
     json_t *stated;
     wsag_money_t amount;
-    wsag_fate_t fate;
+    wsag_bid_fate_t fate;
 } entry_t;
 
 typedef struct count_t {
@@ -18,7 +18,7 @@ typedef struct count_t {
     apr_pool_t *pool;
 } count_t;
 
-static json_t *fate_json(const wsag_fate_t *fate, apr_pool_t *scratch_pool)
+static json_t *fate_json(const wsag_bid_fate_t *fate, apr_pool_t *scratch_pool)
 {
     const char *ranked = fate->won ? "won" : "backup";
     json_t *json = fate->place ? json_pack("{ss si ss}", "state", ranked, "place", fate->place,
@@ -35,8 +35,8 @@ json_t *wsag_recount_begin(const wsag_announcement_t *announcement, apr_pool_t *
     return wsag_says_keep(json_pack("{sO s[]}", "announcement", announcement->json, "bids"), pool);
 }
 
-void wsag_recount_add(json_t *record, json_t *commitment, json_t *reveal, const wsag_fate_t *fate,
-                      apr_pool_t *scratch_pool)
+void wsag_recount_add(json_t *record, json_t *commitment, json_t *reveal,
+                      const wsag_bid_fate_t *fate, apr_pool_t *scratch_pool)
 {
     json_array_append_new(json_object_get(record, "bids"),
                           json_pack("{sO sO? so}", WSAG_COMMITMENT, commitment, WSAG_REVEAL, reveal,
@@ -100,7 +100,7 @@ static wsag_error_t *decide(count_t *count)
     for (int i = 0; i < ranked; i++) {
         const wsag_place_t *place = &APR_ARRAY_IDX(outcome.ranking, i, wsag_place_t);
         APR_ARRAY_IDX(count->entries, place->bid->number - 1, entry_t).fate =
-            (wsag_fate_t){i + 1, i < outcome.winners, place->price, 0};
+            (wsag_bid_fate_t){i + 1, i < outcome.winners, place->price, 0};
         if (i < outcome.winners)
             json_array_append_new(winners,
                                   json_pack("{ss ss}", "bidder", place->bid->bidder, "price",

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct change_t {
-    wsag_registration_t *registration;
+    wsag_signer_registration_t *registration;
     wsag_signer_t *added;
     const char *prefix;
 } change_t;
@@ -37,7 +37,7 @@ static wsag_error_t *check_kept(const wsag_signer_t *signer, apr_pool_t *pool)
 static wsag_error_t *add(void *argument, wsag_db_t *db)
 {
     const change_t *change = argument;
-    wsag_registration_t *registration = change->registration;
+    wsag_signer_registration_t *registration = change->registration;
     apr_array_header_t *signers;
     int in_use = 0;
     WSAG_TRY(wsag_store_signers(&signers, db, registration->user, registration->pool));
@@ -57,7 +57,7 @@ static wsag_error_t *add(void *argument, wsag_db_t *db)
     return wsag_store_add_signer(db, change->added);
 }
 
-wsag_error_t *wsag_signer_add(wsag_registration_t *registration, wsag_store_t *store,
+wsag_error_t *wsag_signer_add(wsag_signer_registration_t *registration, wsag_store_t *store,
                               const X509 *certificate)
 {
     apr_pool_t *pool = registration->pool;
@@ -80,7 +80,7 @@ wsag_error_t *wsag_signer_add(wsag_registration_t *registration, wsag_store_t *s
 static wsag_error_t *withdraw(void *argument, wsag_db_t *db)
 {
     const change_t *change = argument;
-    wsag_registration_t *registration = change->registration;
+    wsag_signer_registration_t *registration = change->registration;
     apr_array_header_t *signers;
     int found = 0;
     WSAG_TRY(wsag_store_signers(&signers, db, registration->user, registration->pool));
@@ -102,7 +102,7 @@ static wsag_error_t *withdraw(void *argument, wsag_db_t *db)
     return wsag_store_update_signer(db, registration->signer);
 }
 
-wsag_error_t *wsag_signer_withdraw(wsag_registration_t *registration, wsag_store_t *store,
+wsag_error_t *wsag_signer_withdraw(wsag_signer_registration_t *registration, wsag_store_t *store,
                                    const char *fingerprint)
 {
     char *prefix = apr_pcalloc(registration->pool, strlen(fingerprint) + 1), *end = prefix;

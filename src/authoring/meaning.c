@@ -36,7 +36,7 @@ static bool write_steps(wsag_text_t *text, const wsag_expression_t *expression,
                         const wsag_scope_t *scope)
 {
     for (int i = 0; i < expression->count; i++) {
-        const wsag_step_t *step = &expression->steps[i];
+        const wsag_instruction_t *step = &expression->steps[i];
         wsag_text_addf(text, "(%d %d ", step->action, step->target);
         if (step->action == WSAG_STEP_CONSTANT) {
             if (step->type == WSAG_NO_OPERAND)

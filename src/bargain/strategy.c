@@ -11,7 +11,7 @@ wsag_error_t *wsag_strategy_choose(wsag_strategy_t *strategy, const char *tactic
     WSAG_TRY(tactic ? wsag_word_parse(&which, tactic, tactics) : NULL);
     WSAG_TRY(pace ? wsag_word_parse(&speed, pace, paces) : NULL);
     strategy->tactic = (wsag_tactic_t)which;
-    strategy->pace = (wsag_pace_t)speed;
+    strategy->pace = (wsag_concession_pace_t)speed;
     if (which != WSAG_STATIC_BARGAIN)
         return rules_file ? wsag_errorf(WSAG_ERR_INVALID, "only a bargain goes by rules") : NULL;
     if (!rules_file)

@@ -11,11 +11,11 @@ typedef enum wsag_tactic_t {
 } wsag_tactic_t;
 
 /** Whether most of what will be conceded goes early or late. */
-typedef enum wsag_pace_t {
+typedef enum wsag_concession_pace_t {
     WSAG_STEADY,
     WSAG_FIRM,
     WSAG_EAGER,
-} wsag_pace_t;
+} wsag_concession_pace_t;
 
 /** Utility is 1 at `best` and 0 at `worst`, which is a limit. */
 typedef struct wsag_scale_t {
@@ -30,7 +30,7 @@ typedef struct wsag_strategy_t {
     wsag_scale_t wait;
     double time_weight; /* from 0 to 1; the price has the rest */
     int64_t rounds;     /* in which it concedes all that it will */
-    wsag_pace_t pace;
+    wsag_concession_pace_t pace;
     const wsag_rulebook_t *rulebook; /* for a static bargain */
 } wsag_strategy_t;
 

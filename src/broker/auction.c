@@ -73,7 +73,7 @@ static wsag_error_t *has_taken_room(bool *has, const wsag_purchase_t *purchase,
                                     const wsag_part_lot_t *lot)
 {
     const wsag_core_t *core = purchase->broker->core;
-    wsag_bounds_t window = wsag_offer_bounds(&purchase->mandate, purchase->start);
+    wsag_time_bounds_t window = wsag_offer_bounds(&purchase->mandate, purchase->start);
     wsag_db_t *db;
     WSAG_TRY(wsag_store_begin_reading(&db, core->store));
     wsag_error_t *err = wsag_store_has_taken_room(has, db, invitation_of(purchase, lot),
@@ -157,7 +157,7 @@ static wsag_error_t *harden_leader(wsag_purchase_t *purchase, wsag_requirement_t
 /* Sets *cost to that of each need's leader, if they can all be had within the reserve. */
 static bool is_affordable(wsag_money_t *cost, const wsag_purchase_t *purchase)
 {
-    wsag_round_t *round = purchase->round;
+    wsag_bidding_round_t *round = purchase->round;
     *cost = 0;
     WSAG_EACH (wsag_requirement_t, need, purchase->mandate.needs) {
         const wsag_invitation_t *leader = wsag_round_leader(round, need);
@@ -273,7 +273,7 @@ static wsag_money_t deposit_for(const wsag_purchase_t *purchase)
 
 wsag_error_t *wsag_buy_by_auction(wsag_purchase_t *purchase)
 {
-    wsag_round_t *round = purchase->round = WSAG_NEW(purchase->pool, wsag_round_t);
+    wsag_bidding_round_t *round = purchase->round = WSAG_NEW(purchase->pool, wsag_bidding_round_t);
     bool done = false;
     round->reserve = scale(purchase->mandate.agreement->price, cost_percent(purchase), 100);
     round->deposit = deposit_for(purchase);

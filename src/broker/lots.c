@@ -96,7 +96,7 @@ bool wsag_lots_call_until_firm(wsag_purchase_t *purchase)
 static bool is_as_asked(const wsag_part_t *part, const wsag_purchase_t *purchase, apr_time_t now)
 {
     const wsag_agreement_t *agreement = purchase->mandate.agreement;
-    wsag_bounds_t window = wsag_offer_bounds(&purchase->mandate, purchase->start);
+    wsag_time_bounds_t window = wsag_offer_bounds(&purchase->mandate, purchase->start);
     apr_time_t whole_from = part->slot_end - (part->is_job ? wsag_cap_wall_time(agreement)
                                                            : agreement->length + agreement->margin);
     return window.start <= WSAG_MIN(whole_from, part->slot_start) &&
@@ -133,14 +133,14 @@ static wsag_resale_t sale_of(const wsag_mandate_t *mandate, apr_pool_t *pool)
 
 bool wsag_lots_check_policy(wsag_purchase_t *purchase)
 {
-    apr_array_header_t *parts = apr_array_make(purchase->pool, 1, sizeof(wsag_standing_t));
+    apr_array_header_t *parts = apr_array_make(purchase->pool, 1, sizeof(wsag_remote_standing_t));
     int culprit;
     WSAG_EACH (wsag_part_lot_t, lot, purchase->lots)
-        APR_ARRAY_PUSH(parts, wsag_standing_t) = lot->standing;
+        APR_ARRAY_PUSH(parts, wsag_remote_standing_t) = lot->standing;
     const wsag_resale_t sale = sale_of(&purchase->mandate, purchase->pool);
-    wsag_error_t *refusal =
-        wsag_trade_may_buy(&culprit, purchase->broker->core->config, &sale,
-                           (const wsag_standing_t *)parts->elts, parts->nelts, purchase->pool);
+    wsag_error_t *refusal = wsag_trade_may_buy(&culprit, purchase->broker->core->config, &sale,
+                                               (const wsag_remote_standing_t *)parts->elts,
+                                               parts->nelts, purchase->pool);
     if (refusal)
         wsag_lot_fail(&APR_ARRAY_IDX(purchase->lots, culprit, wsag_part_lot_t),
                       apr_pstrdup(purchase->pool, refusal->message));
@@ -208,7 +208,7 @@ wsag_error_t *wsag_lots_undo(wsag_purchase_t *purchase)
     }
     wsag_broker_dial(purchase->broker, calls);
     for (int i = 0; i < calls->nelts; i++) {
-        wsag_standing_t standing;
+        wsag_remote_standing_t standing;
         wsag_error_t *err =
             wsag_standing_read(&standing, &APR_ARRAY_IDX(calls, i, wsag_dial_t), purchase->pool);
         if (!err && standing.id)

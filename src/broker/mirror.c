@@ -165,7 +165,7 @@ static const char *last_word(const xmlNode *reply, apr_pool_t *pool)
 }
 
 /* A supplier may move a booking within its window. The slot of a co-allocation cannot move. */
-static wsag_error_t *follow_slot(news_t *news, const wsag_standing_t *standing)
+static wsag_error_t *follow_slot(news_t *news, const wsag_remote_standing_t *standing)
 {
     wsag_part_t *part = news->part;
     apr_array_header_t *parts;
@@ -194,7 +194,7 @@ static wsag_error_t *follow_slot(news_t *news, const wsag_standing_t *standing)
                : NULL;
 }
 
-static wsag_error_t *take_end(news_t *news, const wsag_standing_t *standing)
+static wsag_error_t *take_end(news_t *news, const wsag_remote_standing_t *standing)
 {
     const wsag_part_t *part = news->part;
     apr_pool_t *pool = news->step->pool;
@@ -221,7 +221,7 @@ static wsag_error_t *take_nonsense(news_t *news, wsag_error_t *err)
 }
 
 /* An agreement is still owed what its supplier pays after it has ended. */
-static wsag_error_t *book(const news_t *news, const wsag_standing_t *standing)
+static wsag_error_t *book(const news_t *news, const wsag_remote_standing_t *standing)
 {
     const wsag_part_t *part = news->part;
     wsag_case_t *item = NULL;
@@ -229,7 +229,7 @@ static wsag_error_t *book(const news_t *news, const wsag_standing_t *standing)
         return wsag_trade_write_off(news->step, part->site, part->remote_id);
     if (part->agreement)
         WSAG_TRY(wsag_case_load(&item, news->step, part->agreement));
-    wsag_standing_t asked = *standing;
+    wsag_remote_standing_t asked = *standing;
     asked.id = part->remote_id;
     return wsag_trade_book(news->step, item, part->site, &asked);
 }
@@ -237,7 +237,7 @@ static wsag_error_t *book(const news_t *news, const wsag_standing_t *standing)
 static wsag_error_t *take_description(news_t *news)
 {
     wsag_part_t *part = news->part, read = *part;
-    wsag_standing_t standing;
+    wsag_remote_standing_t standing;
     wsag_error_t *err = wsag_standing_read(&standing, news->call, news->step->pool);
     /* A job that was given up for lost stays so. */
     if (!err && part->is_job && part->job_phase <= WSAG_JOB_RUNNING)
@@ -258,7 +258,7 @@ static wsag_error_t *take_description(news_t *news)
 static wsag_error_t *take_abort(news_t *news)
 {
     wsag_part_t *part = news->part;
-    wsag_standing_t standing;
+    wsag_remote_standing_t standing;
     wsag_error_t *err = wsag_standing_read(&standing, news->call, news->step->pool);
     if (err)
         return take_nonsense(news, err);

@@ -101,19 +101,19 @@ static apr_time_t deadline_of(const wsag_agreement_t *agreement)
                                             : agreement->latest_start + agreement->length;
 }
 
-wsag_bounds_t wsag_offer_bounds(const wsag_mandate_t *mandate, apr_time_t start)
+wsag_time_bounds_t wsag_offer_bounds(const wsag_mandate_t *mandate, apr_time_t start)
 {
     const wsag_agreement_t *agreement = mandate->agreement;
     return wsag_mandate_is_split(mandate)
-               ? (wsag_bounds_t){start, start + agreement->length + agreement->margin}
-               : (wsag_bounds_t){agreement->not_before, deadline_of(agreement)};
+               ? (wsag_time_bounds_t){start, start + agreement->length + agreement->margin}
+               : (wsag_time_bounds_t){agreement->not_before, deadline_of(agreement)};
 }
 
 static wsag_error_t *set_times(xmlNode *terms, const wsag_mandate_t *mandate,
                                const wsag_requirement_t *need, apr_time_t start, apr_pool_t *pool)
 {
     apr_interval_time_t length = mandate->agreement->length + mandate->agreement->margin;
-    wsag_bounds_t bounds = wsag_offer_bounds(mandate, start);
+    wsag_time_bounds_t bounds = wsag_offer_bounds(mandate, start);
     xmlNode *schedule;
     WSAG_TRY(find_place(&schedule, terms, WSAG_NS_TERMS, "Schedule"));
     wsag_draft_set_time(schedule, "Start", wsag_time_format(bounds.start, pool));

@@ -12,7 +12,7 @@ typedef struct wsag_part_lot_t {
     const wsag_site_t *site;
     wsag_requirement_t *need; /* NULL if an earlier run held it */
     wsag_dial_t call;         /* the latest */
-    wsag_standing_t standing;
+    wsag_remote_standing_t standing;
     bool defaulted; /* on its bid */
 } wsag_part_lot_t;
 
@@ -20,9 +20,9 @@ typedef struct wsag_purchase_t {
     wsag_broker_t *broker;
     wsag_effect_t *effect;
     wsag_mandate_t mandate;
-    apr_array_header_t *lots;   /* wsag_part_lot_t */
-    apr_time_t start;           /* the common one */
-    struct wsag_round_t *round; /* where it is by auction */
+    apr_array_header_t *lots;           /* wsag_part_lot_t */
+    apr_time_t start;                   /* the common one */
+    struct wsag_bidding_round_t *round; /* where it is by auction */
     apr_pool_t *pool;
 } wsag_purchase_t;
 

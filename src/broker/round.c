@@ -77,7 +77,8 @@ static wsag_requirement_t *need_of(const wsag_purchase_t *purchase,
     abort(); /* both come from the same offer */
 }
 
-wsag_invitation_t *wsag_round_leader(const wsag_round_t *round, const wsag_requirement_t *need)
+wsag_invitation_t *wsag_round_leader(const wsag_bidding_round_t *round,
+                                     const wsag_requirement_t *need)
 {
     WSAG_EACH (wsag_invitation_t, invitation, round->invitations) {
         if (invitation->state == WSAG_RANKED && wsag_same(invitation->part, need->wanted.name))
@@ -147,8 +148,8 @@ static const char *describe(const wsag_purchase_t *purchase, const wsag_requirem
     return wsag_printable(text->data, 90, pool);
 }
 
-static apr_array_header_t *references_for(const wsag_round_t *round, const wsag_requirement_t *need,
-                                          apr_pool_t *pool)
+static apr_array_header_t *references_for(const wsag_bidding_round_t *round,
+                                          const wsag_requirement_t *need, apr_pool_t *pool)
 {
     apr_array_header_t *references = apr_array_make(pool, 8, sizeof(const char *));
     WSAG_EACH (wsag_invitation_t, invitation, round->invitations) {
@@ -162,7 +163,7 @@ static apr_array_header_t *references_for(const wsag_round_t *round, const wsag_
 static wsag_error_t *open_at(const wsag_purchase_t *purchase, const wsag_site_t *host)
 {
     apr_pool_t *pool = purchase->pool;
-    const wsag_round_t *round = purchase->round;
+    const wsag_bidding_round_t *round = purchase->round;
     const apr_array_header_t *needs = purchase->mandate.needs;
     apr_array_header_t *calls = apr_array_make(pool, needs->nelts, sizeof(wsag_dial_t));
     WSAG_EACH (wsag_requirement_t, need, needs) {
@@ -233,7 +234,7 @@ static wsag_error_t *write_invitations(wsag_case_t *item, wsag_purchase_t *purch
     return NULL;
 }
 
-static bool has_failed(const wsag_round_t *round, const wsag_site_t *host)
+static bool has_failed(const wsag_bidding_round_t *round, const wsag_site_t *host)
 {
     return wsag_name_index(host->name, (const char *const *)round->failed_hosts->elts,
                            (size_t)round->failed_hosts->nelts) >= 0;
@@ -358,14 +359,14 @@ static wsag_error_t *await_decision(wsag_auction_news_t *news, const wsag_purcha
 }
 
 /* A bid counts only under the reference that its site was invited with. */
-static void take_placings(const wsag_round_t *round, const char *auction,
+static void take_placings(const wsag_bidding_round_t *round, const char *auction,
                           const apr_array_header_t *placings)
 {
     WSAG_EACH (wsag_invitation_t, invitation, round->invitations) {
         if (!wsag_same(invitation->auction, auction))
             continue;
         invitation->state = WSAG_PASSED;
-        WSAG_EACH (wsag_placing_t, placing, placings) {
+        WSAG_EACH (wsag_bid_placing_t, placing, placings) {
             if (wsag_same(placing->reference, invitation->reference) &&
                 placing->price <= round->reserve) {
                 invitation->state = WSAG_RANKED;
@@ -382,7 +383,7 @@ static int by_place(const void *one, const void *other)
     return a->place != b->place ? a->place - b->place : (a->key > b->key) - (a->key < b->key);
 }
 
-static void tell_ranking(wsag_case_t *item, const wsag_round_t *round, const char *part)
+static void tell_ranking(wsag_case_t *item, const wsag_bidding_round_t *round, const char *part)
 {
     apr_pool_t *pool = item->step->pool;
     wsag_text_t *text = wsag_text_make(200, pool);
@@ -423,7 +424,7 @@ static wsag_error_t *find_host(wsag_site_t **host, const wsag_purchase_t *purcha
 
 wsag_error_t *wsag_round_finish(wsag_purchase_t *purchase)
 {
-    wsag_round_t *round = purchase->round;
+    wsag_bidding_round_t *round = purchase->round;
     const wsag_invitation_t *first = (const wsag_invitation_t *)round->invitations->elts;
     wsag_site_t *host;
     if (!round->invitations->nelts || first->state != WSAG_INVITED)

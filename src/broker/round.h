@@ -7,14 +7,14 @@
 #include "broker/purchase.h"
 #include "store/drive.h"
 
-typedef struct wsag_round_t {
+typedef struct wsag_bidding_round_t {
     int number;                       /* from 1; 0 before the first */
     apr_array_header_t *invitations;  /* wsag_invitation_t, by place once they are ranked */
     wsag_money_t reserve;             /* the most that the broker pays for all the parts */
     wsag_money_t deposit;             /* for each bid */
     const char *trouble;              /* the last that any round met; or NULL */
     apr_array_header_t *failed_hosts; /* const char *: their names */
-} wsag_round_t;
+} wsag_bidding_round_t;
 
 /** Find the agreement's last round, and rule out the sites that have defaulted on it. */
 wsag_error_t *wsag_round_load(wsag_purchase_t *purchase);
@@ -26,7 +26,8 @@ wsag_error_t *wsag_round_begin(wsag_purchase_t *purchase);
 wsag_error_t *wsag_round_finish(wsag_purchase_t *purchase);
 
 /** The best invitation for a part that may still be hardened; or NULL. */
-wsag_invitation_t *wsag_round_leader(const wsag_round_t *round, const wsag_requirement_t *need);
+wsag_invitation_t *wsag_round_leader(const wsag_bidding_round_t *round,
+                                     const wsag_requirement_t *need);
 
 /** NULL if the site is no longer one of the need's. */
 wsag_prospect_t *wsag_option_at(const wsag_requirement_t *need, const char *site);

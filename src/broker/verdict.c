@@ -4,7 +4,7 @@
 #include "registry/reputation.h"
 
 static wsag_experience_t judge(const wsag_agreement_t *agreement, const wsag_part_t *part,
-                               const wsag_standing_t *standing)
+                               const wsag_remote_standing_t *standing)
 {
     if (part->is_job && part->job_phase == WSAG_JOB_LOST)
         return WSAG_SAW_BROKEN;
@@ -15,7 +15,8 @@ static wsag_experience_t judge(const wsag_agreement_t *agreement, const wsag_par
 }
 
 wsag_error_t *wsag_verdict_on_completion(wsag_step_t *step, const wsag_part_t *part,
-                                         const wsag_site_t *site, const wsag_standing_t *standing)
+                                         const wsag_site_t *site,
+                                         const wsag_remote_standing_t *standing)
 {
     wsag_agreement_t *agreement = NULL;
     if (!part->abandoned && !part->broken)

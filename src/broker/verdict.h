@@ -8,6 +8,7 @@
 
 /** For a part that its supplier says is Complete. */
 wsag_error_t *wsag_verdict_on_completion(wsag_step_t *step, const wsag_part_t *part,
-                                         const wsag_site_t *site, const wsag_standing_t *standing);
+                                         const wsag_site_t *site,
+                                         const wsag_remote_standing_t *standing);
 
 #endif

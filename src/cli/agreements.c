@@ -92,7 +92,7 @@ static const char *format_deadline(const wsag_record_t *summary, const char *fie
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"ID", "id", wsag_format_plain},
         {"OWNER", "owner", wsag_format_plain},
         {"KIND", "kind", wsag_format_plain},
@@ -110,7 +110,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
     wsag_list_options_t filter;
     int64_t left;
     WSAG_TRY(read_filter(&filter, &left, cli));
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     do {
         wsag_record_t *page;
         filter.limit = (int)WSAG_MIN(left, PAGE);
@@ -205,7 +205,7 @@ static const wsag_option_t reason_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_agreement_commands[] = {
+const wsag_subcommand_t wsag_agreement_commands[] = {
     {.name = "ls",
      .operands = "",
      .summary = "List your agreements, newest first",

@@ -75,7 +75,7 @@ static const char *format_start(const wsag_record_t *match, const char *field, a
     return wsag_format_time(wsag_record_item(match, "parts", 0), field, pool);
 }
 
-static const wsag_column_t match_columns[] = {
+static const wsag_printed_column_t match_columns[] = {
     {"CPUS", "parts", format_parts},
     {"PRICE", "price", wsag_format_money},
     {"START", "start", format_start},
@@ -333,7 +333,7 @@ static const wsag_option_t run_options[] = {NEED_OPTIONS, SUPERSEDES_OPTION, DEA
 static const wsag_option_t offer_options[] = {SUPERSEDES_OPTION, DEAL_OPTIONS, {0}};
 static const wsag_option_t ending_options[] = {{"reason", 0, "TEXT", "why, for the others"}, {0}};
 
-const wsag_command_t wsag_alliance_commands[] = {
+const wsag_subcommand_t wsag_alliance_commands[] = {
     {.name = "alliance quote",
      .operands = "APPLICATION [ARGUMENT...]",
      .summary = "Find resources in the catalogue that have an application",

@@ -162,7 +162,7 @@ static wsag_error_t *export(wsag_cli_t *cli)
     return err;
 }
 
-const wsag_command_t wsag_archive_commands[] = {
+const wsag_subcommand_t wsag_archive_commands[] = {
     {.name = "template export",
      .operands = "FOLDER",
      .summary = "Save every version of every template, and the site's schemas",

@@ -17,9 +17,9 @@ const wsag_option_t wsag_common_options[] = {
     {0},
 };
 
-const wsag_command_t *wsag_command_at(size_t index)
+const wsag_subcommand_t *wsag_command_at(size_t index)
 {
-    static const wsag_command_t *const tables[] = {
+    static const wsag_subcommand_t *const tables[] = {
         wsag_offer_commands,       wsag_booking_commands,   wsag_change_commands,
         wsag_negotiation_commands, wsag_calendar_commands,  wsag_price_commands,
         wsag_file_commands,        wsag_follow_commands,    wsag_notification_commands,
@@ -35,7 +35,7 @@ const wsag_command_t *wsag_command_at(size_t index)
         wsag_verifiable_commands,  wsag_bid_commands,       wsag_evaluator_commands,
     };
     for (size_t i = 0; i < WSAG_COUNT(tables); i++) {
-        for (const wsag_command_t *command = tables[i]; command->name; command++) {
+        for (const wsag_subcommand_t *command = tables[i]; command->name; command++) {
             if (index-- == 0)
                 return command;
         }
@@ -43,7 +43,7 @@ const wsag_command_t *wsag_command_at(size_t index)
     return NULL;
 }
 
-const wsag_command_t *wsag_command_named(const char *name)
+const wsag_subcommand_t *wsag_command_named(const char *name)
 {
     size_t index = 0;
     while (!wsag_same(wsag_command_at(index)->name, name))
@@ -51,7 +51,7 @@ const wsag_command_t *wsag_command_named(const char *name)
     return wsag_command_at(index);
 }
 
-bool wsag_command_in_group(const wsag_command_t *command, const char *word)
+bool wsag_command_in_group(const wsag_subcommand_t *command, const char *word)
 {
     return strncmp(command->name, word, strlen(word)) == 0 && command->name[strlen(word)] == ' ';
 }
@@ -131,7 +131,7 @@ static wsag_error_t *find_command(wsag_cli_t *cli)
 {
     const char *first = cli->operands[0], *second = cli->operands[1];
     wsag_text_t *choices = wsag_text_make(0, cli->pool);
-    const wsag_command_t *command;
+    const wsag_subcommand_t *command;
     for (size_t i = 0; (command = wsag_command_at(i)); i++) {
         const char *rest =
             wsag_command_in_group(command, first) ? command->name + strlen(first) + 1 : NULL;

@@ -38,7 +38,7 @@ static const char *format_proof(const wsag_record_t *auction, const char *field,
 
 void wsag_auction_print(const wsag_cli_t *cli, const wsag_record_t *auction)
 {
-    static const wsag_column_t fields[] =
+    static const wsag_printed_column_t fields[] =
         {
             {"auction", "id", wsag_format_plain},
             {"name", "name", wsag_format_plain},
@@ -60,30 +60,30 @@ void wsag_auction_print(const wsag_cli_t *cli, const wsag_record_t *auction)
             {"bids", "bid_count", wsag_format_plain},
             {0},
         },
-                               lot_columns[] =
-                                   {
-                                       {"LOT", "name", wsag_format_plain},
-                                       {"UNITS", "units", wsag_format_plain},
-                                       {"EACH", "bookings", wsag_format_bookings},
-                                       {"FROM", "start", wsag_format_time},
-                                       {"FOR", "duration", wsag_format_span},
-                                       {"RESERVE", "reserve", wsag_format_plain},
-                                       {0},
-                                   },
-                               bid_columns[] = {
-                                   {"BID", "number", wsag_format_plain},
-                                   {"BIDDER", "bidder", wsag_format_plain},
-                                   {"STATE", "state", wsag_format_plain},
-                                   {"AMOUNT", "amount", wsag_format_plain},
-                                   {"BUNDLE", "bundle", format_bundle},
-                                   {"HELD", "held", wsag_format_plain},
-                                   {"FORFEITED", "forfeited", wsag_format_plain},
-                                   {"RANK", "rank", wsag_format_plain},
-                                   {"PRICE", "price", wsag_format_plain},
-                                   {"RESERVATION", "agreements", format_texts},
-                                   {"DETAIL", "detail", wsag_format_plain},
-                                   {0},
-                               };
+                                       lot_columns[] =
+                                           {
+                                               {"LOT", "name", wsag_format_plain},
+                                               {"UNITS", "units", wsag_format_plain},
+                                               {"EACH", "bookings", wsag_format_bookings},
+                                               {"FROM", "start", wsag_format_time},
+                                               {"FOR", "duration", wsag_format_span},
+                                               {"RESERVE", "reserve", wsag_format_plain},
+                                               {0},
+                                           },
+                                       bid_columns[] = {
+                                           {"BID", "number", wsag_format_plain},
+                                           {"BIDDER", "bidder", wsag_format_plain},
+                                           {"STATE", "state", wsag_format_plain},
+                                           {"AMOUNT", "amount", wsag_format_plain},
+                                           {"BUNDLE", "bundle", format_bundle},
+                                           {"HELD", "held", wsag_format_plain},
+                                           {"FORFEITED", "forfeited", wsag_format_plain},
+                                           {"RANK", "rank", wsag_format_plain},
+                                           {"PRICE", "price", wsag_format_plain},
+                                           {"RESERVATION", "agreements", format_texts},
+                                           {"DETAIL", "detail", wsag_format_plain},
+                                           {0},
+                                       };
     if (cli->json) {
         wsag_output_record(auction);
         return;

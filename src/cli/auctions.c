@@ -185,7 +185,7 @@ static const char *format_lots(const wsag_record_t *auction, const char *field, 
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"ID", "id", wsag_format_plain},
         {"OWNER", "owner", wsag_format_plain},
         {"STATE", "state", wsag_format_plain},
@@ -198,7 +198,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"NAME", "name", wsag_format_plain},
         {0},
     };
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     const char *cursor = NULL;
     do {
         wsag_record_t *page;
@@ -255,7 +255,7 @@ static const wsag_option_t opening_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_auction_commands[] = {
+const wsag_subcommand_t wsag_auction_commands[] = {
     {.name = "auction open",
      .operands = "",
      .summary = "Sell a slot by auction, or have providers bid to supply you",

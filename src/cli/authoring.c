@@ -196,7 +196,7 @@ static const wsag_option_t lint_options[] = {
 
 static const wsag_option_t diff_options[] = {READING_OPTIONS, {0}};
 
-const wsag_command_t wsag_authoring_commands[] = {
+const wsag_subcommand_t wsag_authoring_commands[] = {
     {.name = "template new",
      .operands = "NAME",
      .summary = "Print a new template, without a site",

@@ -62,7 +62,7 @@ static wsag_error_t *bid(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_bid_commands[] = {
+const wsag_subcommand_t wsag_bid_commands[] = {
     {.name = "bid",
      .operands = "AUCTION AMOUNT [LOT]...",
      .summary = "Bid in an auction; the money is held until you win or lose",

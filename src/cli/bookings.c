@@ -85,7 +85,7 @@ static const wsag_option_t sandbox_options[] = {
     WSAG_AGREEMENT_OPTIONS, WSAG_OFFER_OPTIONS, {0},
 };
 
-const wsag_command_t wsag_booking_commands[] = {
+const wsag_subcommand_t wsag_booking_commands[] = {
     {.name = "reserve",
      .operands = "",
      .summary = "Reserve capacity, now or for later",

@@ -46,9 +46,10 @@ wsag_error_t *wsag_read_slot_query(wsag_slot_options_t *query, wsag_cli_t *cli)
 
 static wsag_error_t *slots(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {{"FROM", "start", wsag_format_slot_time},
-                                            {"FREE UNTIL", "free_until", wsag_format_slot_time},
-                                            {0}};
+    static const wsag_printed_column_t columns[] = {
+        {"FROM", "start", wsag_format_slot_time},
+        {"FREE UNTIL", "free_until", wsag_format_slot_time},
+        {0}};
     wsag_slot_options_t query;
     wsag_record_t **found = wsag_cli_record(cli->pool);
     WSAG_TRY(wsag_read_slot_query(&query, cli));
@@ -210,7 +211,7 @@ static const wsag_option_t calendar_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_calendar_commands[] = {
+const wsag_subcommand_t wsag_calendar_commands[] = {
     {.name = "slots",
      .operands = "",
      .summary = "Say when you could have some capacity",

@@ -196,7 +196,7 @@ static const char *format_applications(const wsag_record_t *resource, const char
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NAME", "name", wsag_format_plain},
         {"CPUS", "cpus", wsag_format_plain},
         {"MEMORY", "memory", wsag_format_size},
@@ -207,7 +207,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"APPLICATIONS", "applications", format_applications},
         {0},
     };
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     const char *cursor = NULL;
     do {
         wsag_record_t **page = wsag_cli_record(cli->pool);
@@ -230,7 +230,7 @@ static const wsag_option_t add_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_catalogue_commands[] = {
+const wsag_subcommand_t wsag_catalogue_commands[] = {
     {.name = "catalogue add",
      .operands = "NAME",
      .summary = "Add or replace a resource that quotes are made from, as an administrator",

@@ -95,7 +95,7 @@ static const wsag_option_t propose_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_change_commands[] = {
+const wsag_subcommand_t wsag_change_commands[] = {
     {.name = "extend",
      .operands = "AGREEMENT",
      .summary = "Make an agreement longer, shorter, larger or smaller, or move it",

@@ -54,7 +54,7 @@ static const wsag_option_t options[] = {
     {0},
 };
 
-const wsag_command_t wsag_check_commands[] = {
+const wsag_subcommand_t wsag_check_commands[] = {
     {.name = "check",
      .operands = "TEMPLATE OFFER",
      .summary = "Judge an offer against a template, without a site",

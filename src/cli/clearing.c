@@ -9,10 +9,10 @@ static const char *format_cleared(const wsag_record_t *record, const char *field
 
 static wsag_error_t *run(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {{"SITE", "site", wsag_format_plain},
-                                            {"PAID NOW", "cleared", format_cleared},
-                                            {"STILL OWED", "open", wsag_format_money},
-                                            {0}};
+    static const wsag_printed_column_t columns[] = {{"SITE", "site", wsag_format_plain},
+                                                    {"PAID NOW", "cleared", format_cleared},
+                                                    {"STILL OWED", "open", wsag_format_money},
+                                                    {0}};
     wsag_record_t **round = wsag_cli_record(cli->pool);
     WSAG_TRY(wsag_client_clear(round, cli->client));
     wsag_table_print(cli, columns, *round, "reckonings");
@@ -21,7 +21,7 @@ static wsag_error_t *run(wsag_cli_t *cli)
 
 static wsag_error_t *settle(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"SITE", "site", wsag_format_plain}, {"PAYS", "amount", wsag_format_money}, {0}};
     wsag_record_t **settlement = wsag_cli_record(cli->pool);
     WSAG_TRY(wsag_client_settle(settlement, cli->client, wsag_cli_option(cli, "dry-run") != NULL));
@@ -29,7 +29,7 @@ static wsag_error_t *settle(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_clearing_commands[] = {
+const wsag_subcommand_t wsag_clearing_commands[] = {
     {.name = "clearing run",
      .operands = "",
      .summary = "Clear this site's accounts with other sites, as an administrator",

@@ -25,7 +25,7 @@ typedef struct wsag_option_t {
 typedef struct wsag_cli_t wsag_cli_t;
 
 /** A table of these ends with a NULL name. */
-typedef struct wsag_command_t {
+typedef struct wsag_subcommand_t {
     const char *name; /* one word, or two */
     /* As the help shows them. Each is one word, in brackets if optional. "[WORD]..." at the end
      * repeats, and "[WORD...]" takes all that is left, whether or not it looks like an option. */
@@ -38,34 +38,34 @@ typedef struct wsag_command_t {
     /* Whether a first operand stands for --file, which takes the place of all operands; or NULL. */
     bool (*names_file)(const char *operand);
     const char *const *borrows; /* the commands whose options it takes too, and NULL; or NULL */
-} wsag_command_t;
+} wsag_subcommand_t;
 
-extern const wsag_command_t wsag_offer_commands[], wsag_booking_commands[],
+extern const wsag_subcommand_t wsag_offer_commands[], wsag_booking_commands[],
     wsag_calendar_commands[], wsag_maintenance_commands[], wsag_file_commands[],
     wsag_follow_commands[], wsag_show_commands[], wsag_agreement_commands[], wsag_check_commands[],
     wsag_replay_commands[], wsag_template_commands[], wsag_session_commands[], wsag_user_commands[];
-extern const wsag_command_t wsag_statement_commands[], wsag_fund_commands[],
+extern const wsag_subcommand_t wsag_statement_commands[], wsag_fund_commands[],
     wsag_notification_commands[], wsag_monitoring_commands[];
-extern const wsag_command_t wsag_document_commands[];
-extern const wsag_command_t wsag_grid_commands[];
-extern const wsag_command_t wsag_matching_commands[];
-extern const wsag_command_t wsag_price_commands[];
-extern const wsag_command_t wsag_site_commands[], wsag_clearing_commands[];
-extern const wsag_command_t wsag_transfer_commands[];
-extern const wsag_command_t wsag_workflow_commands[];
-extern const wsag_command_t wsag_auction_commands[], wsag_bid_commands[],
+extern const wsag_subcommand_t wsag_document_commands[];
+extern const wsag_subcommand_t wsag_grid_commands[];
+extern const wsag_subcommand_t wsag_matching_commands[];
+extern const wsag_subcommand_t wsag_price_commands[];
+extern const wsag_subcommand_t wsag_site_commands[], wsag_clearing_commands[];
+extern const wsag_subcommand_t wsag_transfer_commands[];
+extern const wsag_subcommand_t wsag_workflow_commands[];
+extern const wsag_subcommand_t wsag_auction_commands[], wsag_bid_commands[],
     wsag_verifiable_commands[], wsag_evaluator_commands[];
-extern const wsag_command_t wsag_group_commands[], wsag_group_report_commands[];
-extern const wsag_command_t wsag_registry_commands[];
-extern const wsag_command_t wsag_contract_commands[];
-extern const wsag_command_t wsag_negotiation_commands[];
-extern const wsag_command_t wsag_authoring_commands[], wsag_archive_commands[];
-extern const wsag_command_t wsag_change_commands[];
-extern const wsag_command_t wsag_alliance_commands[], wsag_catalogue_commands[];
+extern const wsag_subcommand_t wsag_group_commands[], wsag_group_report_commands[];
+extern const wsag_subcommand_t wsag_registry_commands[];
+extern const wsag_subcommand_t wsag_contract_commands[];
+extern const wsag_subcommand_t wsag_negotiation_commands[];
+extern const wsag_subcommand_t wsag_authoring_commands[], wsag_archive_commands[];
+extern const wsag_subcommand_t wsag_change_commands[];
+extern const wsag_subcommand_t wsag_alliance_commands[], wsag_catalogue_commands[];
 
 struct wsag_cli_t {
     const char *const *words; /* the whole command line */
-    const wsag_command_t *command;
+    const wsag_subcommand_t *command;
     apr_table_t *options;
     const char *const *operands; /* ends with NULL */
     bool json;

@@ -20,7 +20,8 @@ static wsag_error_t *export_contract(wsag_cli_t *cli)
     return NULL;
 }
 
-static void print_fields(const wsag_record_t *report, const wsag_column_t *fields, apr_pool_t *pool)
+static void print_fields(const wsag_record_t *report, const wsag_printed_column_t *fields,
+                         apr_pool_t *pool)
 {
     for (; fields->heading; fields++) {
         const char *value = fields->format(report, fields->field, pool);
@@ -31,12 +32,12 @@ static void print_fields(const wsag_record_t *report, const wsag_column_t *field
 
 static void print_report(const wsag_record_t *report, apr_pool_t *pool)
 {
-    static const wsag_column_t signer[] = {
+    static const wsag_printed_column_t signer[] = {
         {"signer", "subject", wsag_format_plain},
         {"fingerprint", "fingerprint", wsag_format_plain},
         {0},
     };
-    static const wsag_column_t offered[] = {
+    static const wsag_printed_column_t offered[] = {
         {"user", "user", wsag_format_plain},
         {"template", "template", wsag_format_plain},
         {"name", "name", wsag_format_plain},
@@ -44,7 +45,7 @@ static void print_report(const wsag_record_t *report, apr_pool_t *pool)
         {"supersedes", "supersedes", wsag_format_plain},
         {0},
     };
-    static const wsag_column_t decided[] = {
+    static const wsag_printed_column_t decided[] = {
         {"agreement", "id", wsag_format_plain},
         {"address", "address", wsag_format_plain},
         {"made", "made", wsag_format_zoned_time},
@@ -121,7 +122,7 @@ static const char *format_fingerprint(const wsag_record_t *record, const char *f
 
 static wsag_error_t *list_signers(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"FINGERPRINT", "fingerprint", format_fingerprint},
         {"ADDED", "added", wsag_format_time},
         {"EXPIRES", "expires", wsag_format_time},
@@ -196,7 +197,7 @@ static const wsag_option_t certificate_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_contract_commands[] = {
+const wsag_subcommand_t wsag_contract_commands[] = {
     {.name = "contract export",
      .operands = "AGREEMENT",
      .summary = "Print the contract of an agreement that was made with --sign",

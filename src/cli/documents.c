@@ -200,7 +200,7 @@ static const wsag_option_t import_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_document_commands[] = {
+const wsag_subcommand_t wsag_document_commands[] = {
     {.name = "convert",
      .operands = "FILE",
      .summary = "Print the standard form of a document, without a site",

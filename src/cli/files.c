@@ -113,7 +113,7 @@ static wsag_error_t *download(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_file_commands[] = {
+const wsag_subcommand_t wsag_file_commands[] = {
     {.name = "upload",
      .operands = "AGREEMENT FILE [NAME]",
      .summary = "Send a file to the workspace of a job or a sandbox",

@@ -297,7 +297,7 @@ static const wsag_option_t logs_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_follow_commands[] = {
+const wsag_subcommand_t wsag_follow_commands[] = {
     {.name = "wait",
      .operands = "AGREEMENT",
      .summary = "Wait for an agreement to end, and exit with its job's exit code",

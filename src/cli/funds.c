@@ -81,7 +81,7 @@ static wsag_error_t *correct(wsag_cli_t *cli)
 #define REASON_OPTION {"reason", 0, "TEXT", "why; it appears on the user's statement"}
 // clang-format on
 
-const wsag_command_t wsag_fund_commands[] = {
+const wsag_subcommand_t wsag_fund_commands[] = {
     {.name = "grant",
      .operands = "USER AMOUNT CURRENCY",
      .summary = "Put money into a user's account, as an administrator",

@@ -123,7 +123,7 @@ static const char *format_deadline(const wsag_record_t *workflow, const char *fi
 static void print_heading(const wsag_record_t *workflow, apr_pool_t *pool)
 {
     bool is_plan = is_in(workflow, "planned"), is_over = wsag_record_text(workflow, "ended");
-    const wsag_column_t fields[] = {
+    const wsag_printed_column_t fields[] = {
         {"Workflow", "id", wsag_format_plain},
         {"Name", "name", wsag_format_plain},
         {"State", "state", format_progress},
@@ -138,7 +138,7 @@ static void print_heading(const wsag_record_t *workflow, apr_pool_t *pool)
 
 void wsag_gantt_print(const wsag_cli_t *cli, const wsag_record_t *workflow)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"TASK", "name", wsag_format_plain}, {"STATE", "state", wsag_format_plain},
         {"SITE", "site", wsag_format_plain}, {"FROM", "started", format_start},
         {"UNTIL", "finished", format_end},   {"JOB", "job", wsag_format_plain},

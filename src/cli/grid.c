@@ -73,7 +73,7 @@ static const wsag_option_t usage_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_grid_commands[] = {
+const wsag_subcommand_t wsag_grid_commands[] = {
     {.name = "usage",
      .operands = "[AGREEMENT]",
      .summary = "Print the OGF Usage Record of a job that has ended, or of many",

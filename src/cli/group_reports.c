@@ -33,7 +33,7 @@ static const char *format_allocated(const wsag_record_t *record, const char *fie
 
 static wsag_error_t *list_groups(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"GROUP", "name", wsag_format_plain},
         {"MANAGER", "manager", wsag_format_plain},
         {"CURRENCY", "currency", wsag_format_plain},
@@ -49,12 +49,12 @@ static wsag_error_t *list_groups(wsag_cli_t *cli)
     return NULL;
 }
 
-static const wsag_column_t budget_columns[] = {
+static const wsag_printed_column_t budget_columns[] = {
     {"", NULL, NULL},     {"BUDGET", NULL, NULL},    {"USED", NULL, NULL},
     {"HELD", NULL, NULL}, {"AVAILABLE", NULL, NULL}, {0},
 };
 
-static void add_money(wsag_table_t *table, const wsag_record_t *record, apr_pool_t *pool)
+static void add_money(wsag_printed_table_t *table, const wsag_record_t *record, apr_pool_t *pool)
 {
     wsag_table_add_row(table, (const char *[]){wsag_record_text(record, "currency"),
                                                wsag_format_limit(record, "budget", pool),
@@ -63,7 +63,7 @@ static void add_money(wsag_table_t *table, const wsag_record_t *record, apr_pool
                                                wsag_format_limit(record, "available", pool)});
 }
 
-static void add_cpu(wsag_table_t *table, const char *name, const wsag_record_t *record,
+static void add_cpu(wsag_printed_table_t *table, const char *name, const wsag_record_t *record,
                     apr_pool_t *pool)
 {
     wsag_table_add_row(table,
@@ -73,7 +73,7 @@ static void add_cpu(wsag_table_t *table, const char *name, const wsag_record_t *
                                         format_cpu_limit(record, "cpu_available_seconds", pool)});
 }
 
-static void print_part(const wsag_cli_t *cli, const wsag_column_t *columns,
+static void print_part(const wsag_cli_t *cli, const wsag_printed_column_t *columns,
                        const wsag_record_t *group, const char *list)
 {
     if (!wsag_record_count(group, list))
@@ -84,28 +84,28 @@ static void print_part(const wsag_cli_t *cli, const wsag_column_t *columns,
 
 static void print_group(const wsag_cli_t *cli, const wsag_record_t *group)
 {
-    static const wsag_column_t roles[] = {
+    static const wsag_printed_column_t roles[] = {
         {"ROLE", "name", wsag_format_plain},
         {"PRIVILEGE", "privilege", wsag_format_plain},
         {"CAP", "cap", wsag_format_limit},
         {"CPU CAP", "cpu_cap_seconds", format_cpu_limit},
         {0},
     };
-    static const wsag_column_t partners[] = {
+    static const wsag_printed_column_t partners[] = {
         {"SITE", "address", wsag_format_plain},
         {"CALLS AS", "user", wsag_format_plain},
         {"MANAGES", "manages", wsag_format_switch},
         {"MESSAGES WAITING", "waiting", wsag_format_plain},
         {0},
     };
-    wsag_table_t *table = wsag_table_begin(cli, budget_columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, budget_columns);
     add_money(table, group, cli->pool);
     add_cpu(table, "serial CPU time", wsag_record_child(group, "serial"), cli->pool);
     add_cpu(table, "parallel CPU time", wsag_record_child(group, "parallel"), cli->pool);
     wsag_table_end(table);
     print_part(cli, roles, group, "roles");
     print_part(cli, partners, group, "partners");
-    print_part(cli, (const wsag_column_t[]){{"USER", NULL, wsag_format_plain}, {0}}, group,
+    print_part(cli, (const wsag_printed_column_t[]){{"USER", NULL, wsag_format_plain}, {0}}, group,
                "users");
 }
 
@@ -136,7 +136,7 @@ static wsag_error_t *show_balance(wsag_cli_t *cli)
                      wsag_record_text(member, "role"), wsag_record_text(member, "privilege"),
                      wsag_format_limit(member, "cap", pool),
                      format_cpu_limit(member, "cpu_cap_seconds", pool));
-    wsag_table_t *table = wsag_table_begin(cli, budget_columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, budget_columns);
     add_money(table, member, pool);
     add_cpu(table, "CPU time", member, pool);
     wsag_table_end(table);
@@ -147,14 +147,14 @@ typedef struct listing_t {
     wsag_error_t *(*fetch)(wsag_record_t **page, wsag_client_t *client,
                            const wsag_group_query_t *query);
     const char *list;
-    const wsag_column_t *columns;
+    const wsag_printed_column_t *columns;
     const wsag_csv_column_t *csv_columns;
 } listing_t;
 
 static const listing_t members = {
     wsag_client_members,
     "members",
-    (const wsag_column_t[]){
+    (const wsag_printed_column_t[]){
         {"MEMBER", "name", wsag_format_plain},
         {"ROLE", "role", wsag_format_plain},
         {"PRIVILEGE", "privilege", wsag_format_plain},
@@ -197,7 +197,7 @@ static const listing_t members = {
 static const listing_t jobs = {
     wsag_client_group_use,
     "uses",
-    (const wsag_column_t[]){
+    (const wsag_printed_column_t[]){
         {"AGREEMENT", "agreement", wsag_format_plain},
         {"PROVIDER", "provider", wsag_format_plain},
         {"MEMBER", "member", wsag_format_plain},
@@ -224,10 +224,10 @@ static const listing_t jobs = {
 static const listing_t sums = {
     wsag_client_group_use,
     "uses",
-    (const wsag_column_t[]){{"MEMBER", "member", wsag_format_plain},
-                            {"JOBS", "jobs", wsag_format_plain},
-                            USE_COLUMNS,
-                            {0}},
+    (const wsag_printed_column_t[]){{"MEMBER", "member", wsag_format_plain},
+                                    {"JOBS", "jobs", wsag_format_plain},
+                                    USE_COLUMNS,
+                                    {0}},
     (const wsag_csv_column_t[]){{"member", false}, {"jobs", true}, USE_CSV_COLUMNS, {0}},
 };
 
@@ -235,7 +235,7 @@ static wsag_error_t *write_pages(wsag_cli_t *cli, const listing_t *listing,
                                  wsag_group_query_t query)
 {
     bool csv = wsag_cli_option(cli, "csv");
-    wsag_table_t *table = wsag_table_begin(cli, listing->columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, listing->columns);
     apr_pool_t *page_pool = wsag_pool_create(cli->pool);
     WSAG_TRY(wsag_cli_not_both(cli, "csv", "json"));
     do {
@@ -272,7 +272,7 @@ static wsag_error_t *report(wsag_cli_t *cli)
     return write_pages(cli, query.by_member ? &sums : &jobs, query);
 }
 
-const wsag_command_t wsag_group_report_commands[] = {
+const wsag_subcommand_t wsag_group_report_commands[] = {
     {.name = "group list",
      .operands = "",
      .summary = "List the groups that you run, and what is left of their allocations",

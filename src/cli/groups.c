@@ -128,7 +128,7 @@ static const wsag_option_t partner_options[] = {WSAG_CALLING_OPTIONS, {0}};
     {"cpu-cap", 0, "LENGTH", "the most CPU time that one agreement may take"}
 // clang-format on
 
-const wsag_command_t wsag_group_commands[] = {
+const wsag_subcommand_t wsag_group_commands[] = {
     {.name = "group create",
      .operands = "GROUP",
      .summary = "Add a group or change its manager, as an administrator",

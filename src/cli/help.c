@@ -15,7 +15,7 @@ static void print_options(const char *heading, const wsag_option_t *options, apr
     }
 }
 
-static void print_command(const wsag_command_t *command, apr_pool_t *pool)
+static void print_command(const wsag_subcommand_t *command, apr_pool_t *pool)
 {
     printf("Usage: wsag %s [OPTION...]%s%s\n\n%s.\n", command->name, *command->operands ? " " : "",
            command->operands, command->summary);
@@ -32,7 +32,7 @@ static void print_command(const wsag_command_t *command, apr_pool_t *pool)
 static void print_commands(const char *group)
 {
     puts("\nCommands:");
-    const wsag_command_t *command;
+    const wsag_subcommand_t *command;
     for (size_t i = 0; (command = wsag_command_at(i)); i++) {
         if (!group || wsag_command_in_group(command, group))
             printf("  %-20s  %s\n", command->name, command->summary);

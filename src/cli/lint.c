@@ -5,7 +5,7 @@
 
 #define USUAL_LIMIT (20 * WSAG_SECOND)
 
-static void print_finding(json_t *list, const char *origin, const wsag_finding_t *finding)
+static void print_finding(json_t *list, const char *origin, const wsag_lint_finding_t *finding)
 {
     const char *kind = wsag_finding_names[finding->kind];
     if (list) {
@@ -27,7 +27,7 @@ static wsag_error_t *lint_one(json_t *list, wsag_cli_t *cli, const char *operand
     const char *origin = wsag_printable(operand, SIZE_MAX, cli->pool);
     const apr_array_header_t *findings = wsag_lint(document, schemas, options, cli->pool);
     for (int i = 0; i < findings->nelts; i++) {
-        const wsag_finding_t *finding = &APR_ARRAY_IDX(findings, i, wsag_finding_t);
+        const wsag_lint_finding_t *finding = &APR_ARRAY_IDX(findings, i, wsag_lint_finding_t);
         print_finding(list, origin, finding);
         if (cli->status != WSAG_EXIT_NO)
             cli->status =

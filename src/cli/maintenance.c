@@ -27,7 +27,7 @@ static wsag_error_t *add_window(wsag_cli_t *cli)
 
 static wsag_error_t *list_windows(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NUMBER", "number", wsag_format_plain},
         {"FROM", "start", wsag_format_time},
         {"UNTIL", "end", wsag_format_time},
@@ -58,7 +58,7 @@ static const wsag_option_t add_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_maintenance_commands[] = {
+const wsag_subcommand_t wsag_maintenance_commands[] = {
     {.name = "maintenance add",
      .operands = "",
      .summary = "Take the site out of service for a time, as an administrator",

@@ -14,7 +14,7 @@ static wsag_error_t *read_proposal(const wsag_proposal_t **proposal, wsag_cli_t 
 
 static wsag_error_t *search(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NODE", "node", wsag_format_plain},
         {"HOPS", "hops", wsag_format_plain},
         {"SELLS", "sell", wsag_format_plain},
@@ -48,7 +48,7 @@ static wsag_error_t *search(wsag_cli_t *cli)
 
 static wsag_error_t *peers(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"PEER", "node", wsag_format_plain},
         {"RATING", "rating", wsag_format_plain},
         {"SEARCHES", "searches", wsag_format_plain},
@@ -93,7 +93,7 @@ static const wsag_option_t search_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_matching_commands[] = {
+const wsag_subcommand_t wsag_matching_commands[] = {
     {.name = "match search",
      .operands = "PROPOSAL",
      .summary = "Search the matching network for sellers",

@@ -61,10 +61,10 @@ static wsag_error_t *measure(wsag_cli_t *cli)
 
 static void print_violation(wsag_cli_t *cli, const wsag_record_t *violation, apr_pool_t *pool)
 {
-    static const wsag_column_t columns[] = {{"SAMPLED", "at", wsag_format_time},
-                                            {"VARIABLE", "name", wsag_format_plain},
-                                            {"VALUE", "value", wsag_format_plain},
-                                            {0}};
+    static const wsag_printed_column_t columns[] = {{"SAMPLED", "at", wsag_format_time},
+                                                    {"VARIABLE", "name", wsag_format_plain},
+                                                    {"VALUE", "value", wsag_format_plain},
+                                                    {0}};
     wsag_output_line(
         "Violation %s: '%s' at %s; %s owes %s", wsag_format_plain(violation, "number", pool),
         wsag_record_text(violation, "term"), wsag_format_zoned_time(violation, "at", pool),
@@ -80,8 +80,8 @@ static void print_violation(wsag_cli_t *cli, const wsag_record_t *violation, apr
 
 static wsag_error_t *explain(wsag_cli_t *cli)
 {
-    static const wsag_column_t no_columns[] = {{0}};
-    wsag_table_t *array = cli->json ? wsag_table_begin(cli, no_columns) : NULL;
+    static const wsag_printed_column_t no_columns[] = {{0}};
+    wsag_printed_table_t *array = cli->json ? wsag_table_begin(cli, no_columns) : NULL;
     apr_pool_t *page_pool = wsag_pool_create(cli->pool);
     int64_t after, shown = 0;
     WSAG_TRY(wsag_cli_count(&after, cli, "after", INT64_MAX));
@@ -116,7 +116,7 @@ static const wsag_option_t explain_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_monitoring_commands[] = {
+const wsag_subcommand_t wsag_monitoring_commands[] = {
     {.name = "measure",
      .operands = "AGREEMENT [NAME=VALUE]...",
      .summary = "Send measurements",

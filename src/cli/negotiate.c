@@ -29,7 +29,7 @@ static const char *format_price(const wsag_record_t *offer, const char *field, a
                : price;
 }
 
-static const wsag_column_t columns[] = {
+static const wsag_printed_column_t columns[] = {
     {"#", NULL, NULL},
     {"OFFER", "change", format_change},
     {"START", "start", wsag_format_time},
@@ -44,7 +44,7 @@ static const wsag_column_t columns[] = {
 
 static void list_offers(const wsag_cli_t *cli, const wsag_record_t *round)
 {
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     for (size_t i = 0; i < wsag_record_count(round, "offers"); i++) {
         const char *cells[WSAG_COUNT(columns)] = {apr_itoa(cli->pool, (int)i + 1)};
         for (size_t j = 1; columns[j].heading; j++)
@@ -139,7 +139,7 @@ static bool has_option(const wsag_option_t *options, const char *name)
     return options->name != NULL;
 }
 
-static wsag_error_t *check_options(wsag_cli_t *cli, const wsag_command_t *command)
+static wsag_error_t *check_options(wsag_cli_t *cli, const wsag_subcommand_t *command)
 {
     for (const char *const *name = cli->command->borrows; *name; name++) {
         for (const wsag_option_t *option = wsag_command_named(*name)->options; option->name;
@@ -164,7 +164,7 @@ static bool holds_offer(const char *path, apr_pool_t *pool)
            wsag_same(wsag_xml_namespace(xmlDocGetRootElement(document)), WSAG_NS_WSAG);
 }
 
-static wsag_error_t *choose_command(const wsag_command_t **command, wsag_cli_t *cli)
+static wsag_error_t *choose_command(const wsag_subcommand_t **command, wsag_cli_t *cli)
 {
     const char *file = wsag_cli_option(cli, "file");
     if (file && !wsag_cli_option(cli, "offer") && holds_offer(file, cli->pool)) {
@@ -185,7 +185,7 @@ static wsag_error_t *negotiate(wsag_cli_t *cli)
     audience_t audience = {cli, false};
     wsag_negotiation_options_t *options = WSAG_NEW(cli->pool, wsag_negotiation_options_t);
     *options = (wsag_negotiation_options_t){.review = review, .context = &audience};
-    const wsag_command_t *command;
+    const wsag_subcommand_t *command;
     WSAG_TRY(wsag_cli_bad_input(cli, choose_command(&command, cli)));
     WSAG_TRY(read_options(options, cli));
     cli->negotiation = options;
@@ -218,7 +218,7 @@ static const wsag_option_t options[] = {
     {0},
 };
 
-const wsag_command_t wsag_negotiation_commands[] = {
+const wsag_subcommand_t wsag_negotiation_commands[] = {
     {.name = "negotiate",
      .operands = "[COMMAND...]",
      .summary = "Take the best that the site can offer, within your limits",

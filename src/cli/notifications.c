@@ -144,7 +144,7 @@ static const char *format_topics(const wsag_record_t *subscription, const char *
 
 static wsag_error_t *list_subscriptions(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"ID", "id", wsag_format_plain},
         {"SUBSCRIBER", "subscriber", wsag_format_plain},
         {"AGREEMENT", "agreement", wsag_format_plain},
@@ -179,7 +179,7 @@ static const wsag_option_t resubscribe_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_notification_commands[] = {
+const wsag_subcommand_t wsag_notification_commands[] = {
     {.name = "watch",
      .operands = "[AGREEMENT]",
      .summary = "Print events as they happen, one to a line",

@@ -182,7 +182,7 @@ static const wsag_option_t file_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_offer_commands[] = {
+const wsag_subcommand_t wsag_offer_commands[] = {
     {.name = "run",
      .operands = "COMMAND [ARGUMENT...]",
      .summary = "Run a job with a promised deadline",

@@ -17,8 +17,8 @@ static const char *format_used(const wsag_record_t *slot, apr_pool_t *pool)
     return used ? apr_psprintf(pool, "%.*s%%", (int)strcspn(used, "."), used) : NULL;
 }
 
-static void add_rows(wsag_table_t *table, const wsag_record_t *resource, const char *currency,
-                     apr_pool_t *pool)
+static void add_rows(wsag_printed_table_t *table, const wsag_record_t *resource,
+                     const char *currency, apr_pool_t *pool)
 {
     const char *name = wsag_record_text(resource, "name");
     const char *unit = wsag_amount_format(name, wsag_record_number(resource, "unit", 1), pool);
@@ -43,7 +43,7 @@ static void add_rows(wsag_table_t *table, const wsag_record_t *resource, const c
 
 static wsag_error_t *show_prices(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {.heading = "RESOURCE"}, {.heading = "FROM"}, {.heading = "UNTIL"},  {.heading = "PRICE"},
         {.heading = "PER"},      {.heading = "USED"}, {.heading = "POLICY"}, {0}};
     wsag_period_t period;
@@ -62,7 +62,7 @@ static wsag_error_t *show_prices(wsag_cli_t *cli)
     if (cli->json) {
         wsag_output_record(*prices);
     } else if (wsag_record_count(*prices, "resources")) {
-        wsag_table_t *table = wsag_table_begin(cli, columns);
+        wsag_printed_table_t *table = wsag_table_begin(cli, columns);
         for (size_t i = 0; i < wsag_record_count(*prices, "resources"); i++)
             add_rows(table, wsag_record_item(*prices, "resources", i),
                      wsag_record_text(*prices, "currency"), cli->pool);
@@ -80,7 +80,7 @@ static const wsag_option_t options[] = {
     {0},
 };
 
-const wsag_command_t wsag_price_commands[] = {
+const wsag_subcommand_t wsag_price_commands[] = {
     {.name = "prices",
      .operands = "[RESOURCE]",
      .summary = "Show the dynamic price of each time slot",

@@ -103,7 +103,7 @@ static wsag_error_t *show_key(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_evaluator_commands[] = {
+const wsag_subcommand_t wsag_evaluator_commands[] = {
     {.name = "evaluator key",
      .operands = "",
      .summary = "Print the key with which the site evaluates private auctions",

@@ -54,7 +54,7 @@ static void note_the_rest(const wsag_cli_t *cli, const wsag_record_t *found)
 
 static wsag_error_t *find(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"SITE", "site", format_site},
         {"FROM", "start", wsag_format_slot_time},
         {"PRICE", "price", wsag_format_money},
@@ -81,7 +81,7 @@ static wsag_error_t *find(wsag_cli_t *cli)
 
 static wsag_error_t *shortlist(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"PROVIDER", "name", wsag_format_plain},
         {"CATEGORY", "category", wsag_format_plain},
         {"ESTIMATE", "estimate", wsag_format_money},
@@ -127,7 +127,7 @@ static wsag_error_t *dismiss(wsag_cli_t *cli)
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"MEMBER", "name", wsag_format_plain},
         {"PROVIDER AT", "address", wsag_format_plain},
         {"OFFERS", "offers", wsag_format_plain},
@@ -136,7 +136,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"REPORTS", "reports", wsag_format_switch},
         {0},
     };
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     const char *cursor = NULL;
     do {
         wsag_record_t **page = wsag_cli_record(cli->pool);
@@ -173,7 +173,7 @@ static const wsag_option_t admit_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_registry_commands[] = {
+const wsag_subcommand_t wsag_registry_commands[] = {
     {.name = "find",
      .operands = "",
      .summary = "Say which sites could give you some capacity, when, and for how much",

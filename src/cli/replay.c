@@ -179,11 +179,11 @@ static void print_json(const replay_t *replay, wsag_money_t cost)
 
 static void print_findings(const replay_t *replay)
 {
-    static const wsag_column_t columns[] = {{.heading = "TIME"},    {.heading = "TERM"},
-                                            {.heading = "FINDING"}, {.heading = "CONSUMER GETS"},
-                                            {.heading = "WHY"},     {0}};
+    static const wsag_printed_column_t columns[] = {
+        {.heading = "TIME"},          {.heading = "TERM"}, {.heading = "FINDING"},
+        {.heading = "CONSUMER GETS"}, {.heading = "WHY"},  {0}};
     apr_pool_t *pool = replay->cli->pool;
-    wsag_table_t *table = wsag_table_begin(replay->cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(replay->cli, columns);
     for (int i = 0; i < replay->findings->nelts; i++) {
         const wsag_finding_t *finding = &APR_ARRAY_IDX(replay->findings, i, wsag_finding_t);
         bool is_state = finding->kind == WSAG_FOUND_STATE;
@@ -247,7 +247,7 @@ static const wsag_option_t options[] = {
     {0},
 };
 
-const wsag_command_t wsag_replay_commands[] = {
+const wsag_subcommand_t wsag_replay_commands[] = {
     {.name = "replay",
      .operands = "TEMPLATE SAMPLES",
      .summary = "Show what a template would have cost, without a site",

@@ -128,7 +128,7 @@ static const wsag_option_t login_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_session_commands[] = {
+const wsag_subcommand_t wsag_session_commands[] = {
     {.name = "login",
      .operands = "ADDRESS",
      .summary = "Check your credentials with a site, and save them as a profile",

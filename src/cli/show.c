@@ -28,7 +28,7 @@ static const char *format_related(const wsag_record_t *agreement, const char *ro
     return text->data;
 }
 
-static const wsag_column_t agreement_fields[] = {
+static const wsag_printed_column_t agreement_fields[] = {
     {"Agreement", "id", wsag_format_plain},
     {"State", "state", wsag_format_plain},
     {"Name", "name", wsag_format_plain},
@@ -73,7 +73,7 @@ static const wsag_column_t agreement_fields[] = {
     {0},
 };
 
-static const wsag_column_t job_fields[] = {
+static const wsag_printed_column_t job_fields[] = {
     {"Started", "started", wsag_format_zoned_time},
     {"Finished", "finished", wsag_format_zoned_time},
     {"Exit code", "exit_code", wsag_format_plain},
@@ -85,7 +85,7 @@ static const wsag_column_t job_fields[] = {
 
 static const struct {
     const char *list;
-    wsag_column_t columns[6];
+    wsag_printed_column_t columns[6];
 } sections[] = {
     {"parts",
      {{"PART", "name", wsag_format_plain},
@@ -134,7 +134,7 @@ static wsag_error_t *show(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_show_commands[] = {
+const wsag_subcommand_t wsag_show_commands[] = {
     {.name = "show",
      .operands = "AGREEMENT",
      .summary = "Show an agreement's state, slot, relations, job, money and history",

@@ -52,7 +52,7 @@ static const char *format_words(const wsag_record_t *record, const char *field, 
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NAME", "name", wsag_format_plain},     {"ADDRESS", "address", wsag_format_plain},
         {"ROLES", "roles", format_words},        {"USER", "login", wsag_format_plain},
         {"CALLER", "caller", wsag_format_plain}, {0}};
@@ -62,7 +62,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
     return NULL;
 }
 
-const wsag_command_t wsag_site_commands[] = {
+const wsag_subcommand_t wsag_site_commands[] = {
     {.name = "site add",
      .operands = "NAME ADDRESS",
      .summary = "Add or change a site that this one may call, as an administrator",

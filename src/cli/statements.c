@@ -16,7 +16,7 @@ typedef wsag_error_t *fetch_fn(wsag_record_t **page, wsag_client_t *client,
 typedef struct listing_t {
     fetch_fn *fetch;
     const char *list;
-    const wsag_column_t *columns;
+    const wsag_printed_column_t *columns;
     const wsag_csv_column_t *csv_columns;
 } listing_t;
 
@@ -30,7 +30,7 @@ const char *wsag_format_limit(const wsag_record_t *record, const char *field,
 static const listing_t balances = {
     wsag_client_accounts,
     "accounts",
-    (const wsag_column_t[]){
+    (const wsag_printed_column_t[]){
         {"ACCOUNT", "account", wsag_format_plain},
         {"CURRENCY", "currency", wsag_format_plain},
         {"BALANCE", "balance", wsag_format_plain},
@@ -53,7 +53,7 @@ static const listing_t balances = {
 static const listing_t entries = {
     wsag_client_statement,
     "entries",
-    (const wsag_column_t[]){
+    (const wsag_printed_column_t[]){
         {"ENTRY", "number", wsag_format_plain},
         {"TIME", "at", wsag_format_time},
         {"PURPOSE", "purpose", wsag_format_plain},
@@ -88,7 +88,7 @@ static const listing_t entries = {
 static const listing_t totals = {
     wsag_client_totals,
     "totals",
-    (const wsag_column_t[]){
+    (const wsag_printed_column_t[]){
         {"ACCOUNT", "account", wsag_format_plain},
         {"CURRENCY", "currency", wsag_format_plain},
         {"PURPOSE", "purpose", wsag_format_plain},
@@ -146,7 +146,7 @@ static bool has_more(const pager_t *pager)
 static wsag_error_t *write_items(pager_t *pager, const listing_t *listing)
 {
     bool csv = wsag_cli_option(pager->cli, "csv");
-    wsag_table_t *table = wsag_table_begin(pager->cli, listing->columns);
+    wsag_printed_table_t *table = wsag_table_begin(pager->cli, listing->columns);
     for (;;) {
         if (csv)
             wsag_csv_rows(listing->csv_columns, pager->page, listing->list, pager->page_pool);
@@ -319,7 +319,7 @@ static wsag_error_t *show_statements(wsag_cli_t *cli)
     "Users see their own accounts. An administrator sees all of them, or those of the\n"           \
     "ACCOUNT named: a user, or one such as site:fees or group:chem."
 
-const wsag_command_t wsag_statement_commands[] = {
+const wsag_subcommand_t wsag_statement_commands[] = {
     {.name = "balance",
      .operands = "[ACCOUNT]",
      .summary = "Show balances, what agreements hold, and what is left to spend",

@@ -7,9 +7,9 @@ enum {
     LONGEST_CELL = 300
 };
 
-struct wsag_table_t {
+struct wsag_printed_table_t {
     const wsag_cli_t *cli;
-    const wsag_column_t *columns;
+    const wsag_printed_column_t *columns;
     int column_count;
     int *widths;               /* of the widest cell so far, or 0 */
     apr_array_header_t *cells; /* const char *, row by row; NULL where absent */
@@ -24,10 +24,10 @@ int wsag_table_width(const char *text)
     return width < 0 ? (int)strlen(text) : width;
 }
 
-wsag_table_t *wsag_table_begin(const wsag_cli_t *cli, const wsag_column_t *columns)
+wsag_printed_table_t *wsag_table_begin(const wsag_cli_t *cli, const wsag_printed_column_t *columns)
 {
-    wsag_table_t *table = WSAG_NEW(cli->pool, wsag_table_t);
-    *table = (wsag_table_t){
+    wsag_printed_table_t *table = WSAG_NEW(cli->pool, wsag_printed_table_t);
+    *table = (wsag_printed_table_t){
         .cli = cli, .columns = columns, .cells = apr_array_make(cli->pool, 64, sizeof(char *))};
     for (; columns[table->column_count].heading; table->column_count++)
         APR_ARRAY_PUSH(table->cells, const char *) = columns[table->column_count].heading;
@@ -35,7 +35,7 @@ wsag_table_t *wsag_table_begin(const wsag_cli_t *cli, const wsag_column_t *colum
     return table;
 }
 
-static void add_cell(wsag_table_t *table, int column, const char *cell)
+static void add_cell(wsag_printed_table_t *table, int column, const char *cell)
 {
     cell = cell && *cell ? wsag_printable(cell, LONGEST_CELL, table->cli->pool) : NULL;
     APR_ARRAY_PUSH(table->cells, const char *) = cell;
@@ -44,14 +44,14 @@ static void add_cell(wsag_table_t *table, int column, const char *cell)
             WSAG_MAX(table->widths[column], WSAG_MAX(wsag_table_width(cell), 1));
 }
 
-static void add_cells(wsag_table_t *table, const wsag_record_t *item)
+static void add_cells(wsag_printed_table_t *table, const wsag_record_t *item)
 {
     for (int i = 0; i < table->column_count; i++)
         add_cell(table, i,
                  table->columns[i].format(item, table->columns[i].field, table->cli->pool));
 }
 
-void wsag_table_add_row(wsag_table_t *table, const char *const *cells)
+void wsag_table_add_row(wsag_printed_table_t *table, const char *const *cells)
 {
     for (int i = 0; i < table->column_count; i++)
         add_cell(table, i, cells[i]);
@@ -59,14 +59,14 @@ void wsag_table_add_row(wsag_table_t *table, const char *const *cells)
 }
 
 /* JSON goes out as it comes, so a list of any length takes little memory. */
-static void write_item(const wsag_table_t *table, const wsag_record_t *item)
+static void write_item(const wsag_printed_table_t *table, const wsag_record_t *item)
 {
     char *json = wsag_record_json(item);
     printf("%s%s", table->rows ? ", " : "[", json);
     free(json);
 }
 
-void wsag_table_add(wsag_table_t *table, const wsag_record_t *record, const char *list)
+void wsag_table_add(wsag_printed_table_t *table, const wsag_record_t *record, const char *list)
 {
     for (size_t i = 0; i < wsag_record_count(record, list); i++, table->rows++) {
         if (table->cli->json)
@@ -76,7 +76,7 @@ void wsag_table_add(wsag_table_t *table, const wsag_record_t *record, const char
     }
 }
 
-static void write_row(const wsag_table_t *table, const char *const *cells)
+static void write_row(const wsag_printed_table_t *table, const char *const *cells)
 {
     int gap = 0;
     for (int i = 0; i < table->column_count; i++) {
@@ -90,7 +90,7 @@ static void write_row(const wsag_table_t *table, const char *const *cells)
     putchar('\n');
 }
 
-void wsag_table_end(wsag_table_t *table)
+void wsag_table_end(wsag_printed_table_t *table)
 {
     if (table->cli->json) {
         puts(table->rows ? "]" : "[]");
@@ -100,15 +100,15 @@ void wsag_table_end(wsag_table_t *table)
         write_row(table, &APR_ARRAY_IDX(table->cells, first, const char *));
 }
 
-void wsag_table_print(const wsag_cli_t *cli, const wsag_column_t *columns,
+void wsag_table_print(const wsag_cli_t *cli, const wsag_printed_column_t *columns,
                       const wsag_record_t *record, const char *list)
 {
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     wsag_table_add(table, record, list);
     wsag_table_end(table);
 }
 
-void wsag_table_print_fields(const wsag_column_t *fields, const wsag_record_t *record,
+void wsag_table_print_fields(const wsag_printed_column_t *fields, const wsag_record_t *record,
                              apr_pool_t *pool)
 {
     for (; fields->heading; fields++) {

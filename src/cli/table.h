@@ -5,34 +5,34 @@
 #include "cli/output.h"
 
 /** A table of these ends with a NULL heading. */
-typedef struct wsag_column_t {
+typedef struct wsag_printed_column_t {
     const char *heading;
     const char *field;
     wsag_format_fn *format;
-} wsag_column_t;
+} wsag_printed_column_t;
 
-typedef struct wsag_table_t wsag_table_t;
+typedef struct wsag_printed_table_t wsag_printed_table_t;
 
 /** How many columns of a terminal printable text takes, up to 300 bytes of it. */
 int wsag_table_width(const char *text);
 
-wsag_table_t *wsag_table_begin(const wsag_cli_t *cli, const wsag_column_t *columns);
+wsag_printed_table_t *wsag_table_begin(const wsag_cli_t *cli, const wsag_printed_column_t *columns);
 
 /** Add a row for each item of a list in `record`, which may be freed afterwards. */
-void wsag_table_add(wsag_table_t *table, const wsag_record_t *record, const char *list);
+void wsag_table_add(wsag_printed_table_t *table, const wsag_record_t *record, const char *list);
 
 /** For people only: a text, or NULL, for each column. */
-void wsag_table_add_row(wsag_table_t *table, const char *const *cells);
+void wsag_table_add_row(wsag_printed_table_t *table, const char *const *cells);
 
 /** For people, a column in which every field is absent is left out. */
-void wsag_table_end(wsag_table_t *table);
+void wsag_table_end(wsag_printed_table_t *table);
 
 /** All three steps. */
-void wsag_table_print(const wsag_cli_t *cli, const wsag_column_t *columns,
+void wsag_table_print(const wsag_cli_t *cli, const wsag_printed_column_t *columns,
                       const wsag_record_t *record, const char *list);
 
 /** For people: one record, with a line for each of `fields` that it has. */
-void wsag_table_print_fields(const wsag_column_t *fields, const wsag_record_t *record,
+void wsag_table_print_fields(const wsag_printed_column_t *fields, const wsag_record_t *record,
                              apr_pool_t *pool);
 
 #endif

@@ -23,7 +23,7 @@ static wsag_error_t *add_template(wsag_cli_t *cli)
 
 static wsag_error_t *list_templates(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NAME", "name", wsag_format_plain},
         {"VERSION", "version", wsag_format_plain},
         {"TEMPLATE-ID", "template_id", wsag_format_plain},
@@ -88,7 +88,7 @@ static const wsag_option_t show_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_template_commands[] = {
+const wsag_subcommand_t wsag_template_commands[] = {
     {.name = "template add",
      .operands = "FILE",
      .summary = "Publish a template as the next version of its name",

@@ -98,7 +98,7 @@ static const wsag_option_t link_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_transfer_commands[] = {
+const wsag_subcommand_t wsag_transfer_commands[] = {
     {.name = "transfer",
      .operands = "SOURCE TARGET",
      .summary = "Move a file at a reserved rate, by a promised deadline",

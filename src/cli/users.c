@@ -59,7 +59,7 @@ static wsag_error_t *revoke_user(wsag_cli_t *cli)
 
 static wsag_error_t *list_users(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NAME", "name", wsag_format_plain},
         {"ADMINISTRATOR", "administrator", wsag_format_switch},
         {"TOKEN EXPIRES", "token_expires", wsag_format_time},
@@ -95,7 +95,7 @@ static wsag_error_t *trail(wsag_cli_t *cli)
     enum {
         PAGE = 50
     };
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"NUMBER", "number", wsag_format_plain},
         {"TIME", "at", wsag_format_time},
         {"WHO", "actor", wsag_format_plain},
@@ -113,7 +113,7 @@ static wsag_error_t *trail(wsag_cli_t *cli)
     WSAG_TRY(wsag_cli_count(&left, cli, "limit", INT64_MAX));
     WSAG_TRY(wsag_cli_not_both(cli, "limit", "all"));
     left = wsag_cli_option(cli, "all") ? INT64_MAX : left ? left : PAGE;
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     apr_pool_t *iterpool = wsag_pool_create(cli->pool);
     do {
         apr_pool_clear(iterpool);
@@ -154,7 +154,7 @@ static const wsag_option_t add_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_user_commands[] = {
+const wsag_subcommand_t wsag_user_commands[] = {
     {.name = "user add",
      .operands = "NAME",
      .summary = "Add a user and print their token",

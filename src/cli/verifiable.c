@@ -122,7 +122,7 @@ static wsag_error_t *read_evidence(wsag_auction_evidence_t *evidence, wsag_cli_t
 
 static void print_report(const wsag_cli_t *cli, const wsag_record_t *report)
 {
-    static const wsag_column_t fields[] = {
+    static const wsag_printed_column_t fields[] = {
         {"auction", "auction", wsag_format_plain},
         {"protocol", "protocol", wsag_format_plain},
         {"mechanism", "mechanism", wsag_format_plain},
@@ -133,7 +133,7 @@ static void print_report(const wsag_cli_t *cli, const wsag_record_t *report)
         {"receipts", "receipts", wsag_format_plain},
         {0},
     };
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"BID", "number", wsag_format_plain},
         {"BIDDER", "bidder", wsag_format_plain},
         {"AMOUNT", "amount", wsag_format_plain},
@@ -189,7 +189,7 @@ static const wsag_option_t verify_options[] = {
     {0},
 };
 
-const wsag_command_t wsag_verifiable_commands[] = {
+const wsag_subcommand_t wsag_verifiable_commands[] = {
     {.name = "auction reveal",
      .operands = "AUCTION",
      .summary = "Reveal your bid in a verifiable auction that has closed",

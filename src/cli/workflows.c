@@ -158,7 +158,7 @@ static const char *format_done(const wsag_record_t *workflow, const char *field,
 
 static wsag_error_t *list(wsag_cli_t *cli)
 {
-    static const wsag_column_t columns[] = {
+    static const wsag_printed_column_t columns[] = {
         {"ID", "id", wsag_format_plain},
         {"OWNER", "owner", wsag_format_plain},
         {"STATE", "state", wsag_format_plain},
@@ -169,7 +169,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"NAME", "name", wsag_format_plain},
         {0},
     };
-    wsag_table_t *table = wsag_table_begin(cli, columns);
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
     const char *cursor = NULL;
     do {
         wsag_record_t *page;
@@ -197,7 +197,7 @@ static wsag_error_t *cancel(wsag_cli_t *cli)
 #define WAIT_OPTION {"wait", 'w', NULL, "follow it to its end; exit with 1 unless every task is done"}
 // clang-format on
 
-const wsag_command_t wsag_workflow_commands[] = {
+const wsag_subcommand_t wsag_workflow_commands[] = {
     {.name = "workflow plan",
      .operands = "FILE",
      .summary = "Show where and when a graph of jobs would run, and its price",

@@ -9,10 +9,10 @@ struct document {
 
 static const wsag_field_t document_fields[] = {WSAG_FIELD("xml", document, xml), {0}};
 
-static wsag_call_t begin(wsag_client_t *client, wsag_record_t **record, wsag_repeat_t repeat)
+static wsag_client_call_t begin(wsag_client_t *client, wsag_record_t **record, wsag_repeat_t repeat)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){.client = client, .service = "Administration", .repeat = repeat};
+    return (wsag_client_call_t){.client = client, .service = "Administration", .repeat = repeat};
 }
 
 wsag_error_t *wsag_client_import(wsag_record_t **imported, wsag_client_t *client, const char *owner,
@@ -20,7 +20,7 @@ wsag_error_t *wsag_client_import(wsag_record_t **imported, wsag_client_t *client
 {
     static const wsag_field_t fields[] = {WSAG_FIELD("id", _site__ImportAgreementResponse, Id),
                                           {0}};
-    wsag_call_t call = begin(client, imported, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, imported, WSAG_REPEATABLE);
     struct site__FileType file;
     WSAG_TRY(wsag_call_check_text(owner, "the owner", client->scratch_pool));
     WSAG_TRY(
@@ -34,7 +34,7 @@ wsag_error_t *wsag_client_import(wsag_record_t **imported, wsag_client_t *client
 wsag_error_t *wsag_client_add_template(wsag_record_t **added, wsag_client_t *client,
                                        const char *xml, size_t size, const char *origin)
 {
-    wsag_call_t call = begin(client, added, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, added, WSAG_REPEATABLE);
     struct site__FileType file;
     WSAG_TRY(
         wsag_call_enclose(&file, xml, size, origin ? origin : "template", client->scratch_pool));
@@ -48,7 +48,7 @@ wsag_error_t *wsag_client_restore_template(bool *changed, wsag_client_t *client,
                                            const wsag_template_version_t *version, const char *xml,
                                            size_t size, const char *origin)
 {
-    wsag_call_t call = begin(client, NULL, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, NULL, WSAG_REPEATABLE);
     const char *const texts[] = {version->name, version->template_id, version->added,
                                  version->added_by, version->retired};
     for (size_t i = 0; i < WSAG_COUNT(texts); i++)
@@ -71,7 +71,7 @@ wsag_error_t *wsag_client_get_schemas(wsag_client_t *client,
                                                     const char *bytes, size_t size),
                                       void *context)
 {
-    wsag_call_t call = begin(client, NULL, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, NULL, WSAG_REPEATABLE);
     struct _site__GetSchemas request;
     struct _site__GetSchemasResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetSchemas, &request, &reply));
@@ -87,7 +87,7 @@ wsag_error_t *wsag_client_get_schemas(wsag_client_t *client,
 wsag_error_t *wsag_client_list_templates(wsag_record_t **list, wsag_client_t *client,
                                          bool all_versions)
 {
-    wsag_call_t call = begin(client, list, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, list, WSAG_REPEATABLE);
     struct _site__ListTemplates request = {&(enum xsd__boolean){all_versions}};
     struct _site__ListTemplatesResponse reply;
     WSAG_TRY(WSAG_CALL(&call, ListTemplates, &request, &reply));
@@ -129,7 +129,8 @@ wsag_error_t *wsag_client_make_template(wsag_record_t **found, wsag_client_t *cl
     WSAG_TRY(wsag_call_check_text(name, "the template's name", pool));
     for (; settings && *settings; settings++)
         WSAG_TRY(add_parameter(parameters, *settings));
-    wsag_call_t call = {.client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
     struct _site__MakeTemplate request = {(char *)name, parameters->nelts,
                                           (struct site__ParameterType *)parameters->elts};
     struct _site__MakeTemplateResponse reply;
@@ -141,7 +142,7 @@ wsag_error_t *wsag_client_make_template(wsag_record_t **found, wsag_client_t *cl
 
 wsag_error_t *wsag_client_retire_template(wsag_client_t *client, const char *name)
 {
-    wsag_call_t call = begin(client, NULL, WSAG_ONCE);
+    wsag_client_call_t call = begin(client, NULL, WSAG_ONCE);
     WSAG_TRY(wsag_call_check_text(name, "the template's name", client->scratch_pool));
     struct _site__RetireTemplate request = {(char *)name};
     struct _site__RetireTemplateResponse reply;
@@ -152,7 +153,7 @@ wsag_error_t *wsag_client_add_user(wsag_record_t **credential, wsag_client_t *cl
                                    const char *name, bool administrator, const char *certificate,
                                    const char *expires)
 {
-    wsag_call_t call = begin(client, credential, WSAG_ONCE);
+    wsag_client_call_t call = begin(client, credential, WSAG_ONCE);
     WSAG_TRY(wsag_call_check_text(name, "the user's name", client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(certificate, "the certificate", client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(expires, "the expiry", client->scratch_pool));
@@ -166,7 +167,7 @@ wsag_error_t *wsag_client_add_user(wsag_record_t **credential, wsag_client_t *cl
 wsag_error_t *wsag_client_reset_token(wsag_record_t **credential, wsag_client_t *client,
                                       const char *name, const char *expires)
 {
-    wsag_call_t call = begin(client, credential, WSAG_ONCE);
+    wsag_client_call_t call = begin(client, credential, WSAG_ONCE);
     WSAG_TRY(wsag_call_check_text(name, "the user's name", client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(expires, "the expiry", client->scratch_pool));
     struct _site__ResetToken request = {(char *)name, (char *)expires};
@@ -177,7 +178,7 @@ wsag_error_t *wsag_client_reset_token(wsag_record_t **credential, wsag_client_t 
 
 wsag_error_t *wsag_client_revoke_user(wsag_client_t *client, const char *name)
 {
-    wsag_call_t call = begin(client, NULL, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, NULL, WSAG_REPEATABLE);
     WSAG_TRY(wsag_call_check_text(name, "the user's name", client->scratch_pool));
     struct _site__RevokeUser request = {(char *)name};
     struct _site__RevokeUserResponse reply;
@@ -186,7 +187,7 @@ wsag_error_t *wsag_client_revoke_user(wsag_client_t *client, const char *name)
 
 wsag_error_t *wsag_client_list_users(wsag_record_t **list, wsag_client_t *client)
 {
-    wsag_call_t call = begin(client, list, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, list, WSAG_REPEATABLE);
     struct _site__ListUsers request;
     struct _site__ListUsersResponse reply;
     WSAG_TRY(WSAG_CALL(&call, ListUsers, &request, &reply));
@@ -195,7 +196,7 @@ wsag_error_t *wsag_client_list_users(wsag_record_t **list, wsag_client_t *client
 
 wsag_error_t *wsag_client_whoami(wsag_record_t **user, wsag_client_t *client)
 {
-    wsag_call_t call = begin(client, user, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, user, WSAG_REPEATABLE);
     struct _site__WhoAmI request;
     struct _site__WhoAmIResponse reply;
     WSAG_TRY(WSAG_CALL(&call, WhoAmI, &request, &reply));
@@ -209,7 +210,7 @@ wsag_error_t *wsag_client_audit(wsag_record_t **report, wsag_client_t *client)
         WSAG_LIST("findings", _site__AuditResponse, Finding, NULL),
         {0},
     };
-    wsag_call_t call = begin(client, report, WSAG_REPEATABLE);
+    wsag_client_call_t call = begin(client, report, WSAG_REPEATABLE);
     struct _site__Audit request;
     struct _site__AuditResponse reply;
     WSAG_TRY(WSAG_CALL(&call, Audit, &request, &reply));
@@ -244,7 +245,8 @@ wsag_error_t *wsag_client_trail(wsag_record_t **page, wsag_client_t *client,
                                       .Until = (char *)options->until,
                                       .Cursor = options->cursor ? (LONG64 *)&options->cursor : NULL,
                                       .Limit = options->limit ? (int *)&options->limit : NULL};
-    wsag_call_t call = {.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     struct _site__GetTrailResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetTrail, &request, &reply));
     return wsag_reply_record(page, &reply, fields);

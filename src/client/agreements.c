@@ -27,7 +27,8 @@ wsag_error_t *wsag_agreements_list(wsag_record_t **page, wsag_client_t *client,
     while (filter.states && filter.states[request.__sizeState])
         request.__sizeState++;
     struct _site__ListAgreementsResponse reply = {0};
-    wsag_call_t call = {.client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
     WSAG_TRY(WSAG_CALL(&call, ListAgreements, &request, &reply));
     return wsag_reply_record(page, &reply, wsag_reply_ListAgreements);
 }
@@ -42,7 +43,7 @@ wsag_error_t *wsag_client_list(wsag_record_t **page, wsag_client_t *client,
 wsag_error_t *wsag_agreements_watch(wsag_record_t **description, wsag_client_t *client,
                                     const char *agreement, int64_t revision, int milliseconds)
 {
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(wsag_id_aim(&call, agreement));
     struct _site__Describe request = {.Wait = wsag_call_wait_for(&call, milliseconds)};
     if (request.Wait)
@@ -68,7 +69,7 @@ wsag_error_t *wsag_client_describe(wsag_record_t **description, wsag_client_t *c
 wsag_error_t *wsag_client_read(const char **bytes, size_t *size, wsag_client_t *client,
                                const char *agreement, const char *stream, int64_t offset)
 {
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     struct _site__ReadOutput request = {.Stream = (char *)stream, .Offset = offset};
     struct _site__ReadOutputResponse reply = {0};
@@ -81,7 +82,7 @@ wsag_error_t *wsag_client_read(const char **bytes, size_t *size, wsag_client_t *
 wsag_error_t *wsag_client_terminate(wsag_client_t *client, const char *agreement,
                                     const char *reason)
 {
-    wsag_call_t call = {.client = client};
+    wsag_client_call_t call = {.client = client};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     WSAG_TRY(wsag_call_check_text(reason, "the reason", client->scratch_pool));
     wsag_text_t *element = wsag_text_make(100, client->scratch_pool);
@@ -95,9 +96,9 @@ wsag_error_t *wsag_client_terminate(wsag_client_t *client, const char *agreement
 
 wsag_error_t *wsag_client_commit(wsag_client_t *client, const char *agreement)
 {
-    wsag_call_t call = {.client = client,
-                        .repeat = WSAG_REPEATABLE,
-                        .advice_in_doubt = "the hold may have been committed"};
+    wsag_client_call_t call = {.client = client,
+                               .repeat = WSAG_REPEATABLE,
+                               .advice_in_doubt = "the hold may have been committed"};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     struct _site__Commit request = {0};
     struct _site__CommitResponse reply = {0};
@@ -108,9 +109,9 @@ wsag_error_t *wsag_client_release(wsag_record_t **released, wsag_client_t *clien
                                   const char *agreement, const char *from)
 {
     static const wsag_field_t fields[] = {WSAG_FIELD("end", _site__ReleaseResponse, End), {0}};
-    wsag_call_t call = {.client = client,
-                        .repeat = WSAG_REPEATABLE,
-                        .advice_in_doubt = "the time may have been released"};
+    wsag_client_call_t call = {.client = client,
+                               .repeat = WSAG_REPEATABLE,
+                               .advice_in_doubt = "the time may have been released"};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, released));
     struct _site__Release request = {(char *)from};
     struct _site__ReleaseResponse reply;
@@ -120,7 +121,7 @@ wsag_error_t *wsag_client_release(wsag_record_t **released, wsag_client_t *clien
 
 wsag_error_t *wsag_client_destroy(wsag_client_t *client, const char *agreement)
 {
-    wsag_call_t call = {.client = client};
+    wsag_client_call_t call = {.client = client};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     struct _rl__Destroy request;
     struct _rl__DestroyResponse reply;
@@ -130,7 +131,7 @@ wsag_error_t *wsag_client_destroy(wsag_client_t *client, const char *agreement)
 wsag_error_t *wsag_client_decide(wsag_client_t *client, const char *agreement, bool accept,
                                  const char *reason)
 {
-    wsag_call_t call = {.client = client};
+    wsag_client_call_t call = {.client = client};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     WSAG_TRY(wsag_call_check_text(reason, "the reason", client->scratch_pool));
     struct _site__Decide request = {.Accept = accept, .Reason = (char *)reason};

@@ -68,9 +68,9 @@ static wsag_error_t *hear(wsag_stage_t *stage, wsag_msg_t message)
     return wsag_alliance_take(stage, WSAG_ALLY_REQUESTER, WSAG_ALLY_PROVIDER, message);
 }
 
-static wsag_call_t begin_call(wsag_client_t *client)
+static wsag_client_call_t begin_call(wsag_client_t *client)
 {
-    return (wsag_call_t){.client = client, .service = "Alliance", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){.client = client, .service = "Alliance", .repeat = WSAG_REPEATABLE};
 }
 
 /* gSOAP's parser passes over offers, so they are taken from the reply as it came. */
@@ -134,7 +134,7 @@ wsag_error_t *wsag_client_alliance_quote(wsag_record_t **quote, wsag_client_t *c
         {0},
     };
     wsag_stage_t stage = WSAG_STAGE_START;
-    wsag_call_t call = begin_call(client);
+    wsag_client_call_t call = begin_call(client);
     struct _site__QuoteRequest request;
     struct _site__Quote reply = {0};
     wsag_connection_begin(client, quote);
@@ -200,7 +200,7 @@ static wsag_error_t *offer(wsag_record_t **deal, wsag_client_t *client, const ch
         WSAG_TRY(write_part(&((struct wsag_wire_document *)apr_array_push(documents))->xml,
                             parts[i], i + 1, options.agreement_id, pool));
     WSAG_TRY(wsag_call_check_seconds(options.hold, "the hold"));
-    wsag_call_t call = begin_call(client);
+    wsag_client_call_t call = begin_call(client);
     struct _site__Offer request = {
         .__sizeAgreementOffer = documents->nelts,
         .wsag__AgreementOffer = (struct wsag_wire_document *)documents->elts,
@@ -240,8 +240,8 @@ wsag_error_t *wsag_client_alliance_choose(wsag_record_t **deal, wsag_client_t *c
     return offer(deal, client, parts, options ? *options : (wsag_deal_options_t){0});
 }
 
-static wsag_error_t *exchange(wsag_record_t **next, wsag_call_t *call, const wsag_record_t *deal,
-                              struct _site__Tell request)
+static wsag_error_t *exchange(wsag_record_t **next, wsag_client_call_t *call,
+                              const wsag_record_t *deal, struct _site__Tell request)
 {
     const char *name = wsag_record_text(deal, "stage");
     int index = name ? wsag_name_index(name, wsag_stage_names, WSAG_STAGE_COUNT) : -1;
@@ -265,7 +265,7 @@ wsag_error_t *wsag_client_alliance_say(wsag_record_t **next, wsag_client_t *clie
                                        const wsag_record_t *deal, const char *message,
                                        const char *reason)
 {
-    wsag_call_t call = begin_call(client);
+    wsag_client_call_t call = begin_call(client);
     WSAG_TRY(wsag_call_check_text(reason, "the reason", wsag_connection_begin(client, next)));
     if (!wsag_msg_named(message))
         return wsag_errorf(WSAG_ERR_INVALID, "Alliance2 has no such message");
@@ -276,7 +276,7 @@ wsag_error_t *wsag_client_alliance_say(wsag_record_t **next, wsag_client_t *clie
 wsag_error_t *wsag_client_alliance_listen(wsag_record_t **next, wsag_client_t *client,
                                           const wsag_record_t *deal, int milliseconds)
 {
-    wsag_call_t call = begin_call(client);
+    wsag_client_call_t call = begin_call(client);
     wsag_connection_begin(client, next);
     return exchange(next, &call, deal,
                     (struct _site__Tell){.Wait = wsag_call_wait_for(&call, milliseconds)});
@@ -285,7 +285,7 @@ wsag_error_t *wsag_client_alliance_listen(wsag_record_t **next, wsag_client_t *c
 wsag_error_t *wsag_client_alliance_resume(wsag_record_t **deal, wsag_client_t *client,
                                           const char *agreement)
 {
-    wsag_call_t call = begin_call(client);
+    wsag_client_call_t call = begin_call(client);
     wsag_stage_t stage = WSAG_STAGE_OFFERED;
     struct _site__Tell request = {0};
     struct _site__TellResponse reply = {0};

@@ -6,10 +6,10 @@
 #include "client/record.h"
 #include "client/wsag_auctions.h"
 
-static wsag_call_t begin(wsag_client_t *client, wsag_record_t **record)
+static wsag_client_call_t begin(wsag_client_t *client, wsag_record_t **record)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){.client = client, .service = "Auctions", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){.client = client, .service = "Auctions", .repeat = WSAG_REPEATABLE};
 }
 
 static wsag_error_t *check_texts(const char *const *texts, size_t count, const char *what,
@@ -84,7 +84,7 @@ static wsag_error_t *write_terms(struct site__AuctionTermsType *terms,
 wsag_error_t *wsag_client_open_auction(wsag_record_t **auction, wsag_client_t *client,
                                        const wsag_auction_options_t *options)
 {
-    wsag_call_t call = begin(client, auction);
+    wsag_client_call_t call = begin(client, auction);
     apr_pool_t *pool = client->scratch_pool;
     struct site__AuctionTermsType terms;
     WSAG_TRY(write_terms(&terms, options, pool));
@@ -102,7 +102,7 @@ wsag_error_t *wsag_client_open_auction(wsag_record_t **auction, wsag_client_t *c
 wsag_error_t *wsag_client_get_auction(wsag_record_t **auction, wsag_client_t *client,
                                       const char *id, int64_t after, int wait)
 {
-    wsag_call_t call = begin(client, auction);
+    wsag_client_call_t call = begin(client, auction);
     LONG64 revision = after;
     WSAG_TRY(check_id(id, client->scratch_pool));
     struct _site__GetAuction request = {(char *)id, wait > 0 ? &revision : NULL,
@@ -115,7 +115,7 @@ wsag_error_t *wsag_client_get_auction(wsag_record_t **auction, wsag_client_t *cl
 wsag_error_t *wsag_client_list_auctions(wsag_record_t **page, wsag_client_t *client, bool ended_too,
                                         const char *cursor)
 {
-    wsag_call_t call = begin(client, page);
+    wsag_client_call_t call = begin(client, page);
     enum xsd__boolean all = ended_too;
     WSAG_TRY(wsag_call_check_text(cursor, "the cursor", client->scratch_pool));
     struct _site__ListAuctions request = {.All = &all, .Cursor = (char *)cursor};
@@ -127,7 +127,7 @@ wsag_error_t *wsag_client_list_auctions(wsag_record_t **page, wsag_client_t *cli
 wsag_error_t *wsag_client_close_auction(wsag_record_t **auction, wsag_client_t *client,
                                         const char *id)
 {
-    wsag_call_t call = begin(client, auction);
+    wsag_client_call_t call = begin(client, auction);
     WSAG_TRY(check_id(id, client->scratch_pool));
     call.advice_in_doubt = "the auction may have been closed";
     struct _site__CloseAuction request = {(char *)id};
@@ -138,7 +138,7 @@ wsag_error_t *wsag_client_close_auction(wsag_record_t **auction, wsag_client_t *
 
 wsag_error_t *wsag_client_cancel_auction(wsag_client_t *client, const char *id, const char *reason)
 {
-    wsag_call_t call = begin(client, NULL);
+    wsag_client_call_t call = begin(client, NULL);
     WSAG_TRY(check_id(id, client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(reason, "the reason", client->scratch_pool));
     call.advice_in_doubt = "the auction may have been cancelled";
@@ -150,7 +150,7 @@ wsag_error_t *wsag_client_cancel_auction(wsag_client_t *client, const char *id, 
 wsag_error_t *wsag_client_bid(wsag_record_t **bid, wsag_client_t *client,
                               const wsag_bid_options_t *options)
 {
-    wsag_call_t call = begin(client, bid);
+    wsag_client_call_t call = begin(client, bid);
     apr_pool_t *pool = client->scratch_pool;
     apr_array_header_t *shares = apr_array_make(pool, 2, sizeof(struct site__LotShareType));
     call.repeat = WSAG_ONCE;

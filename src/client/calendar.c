@@ -9,10 +9,10 @@ static const wsag_field_t slot_fields[] = {
     {0},
 };
 
-static wsag_call_t begin_query(wsag_client_t *client, wsag_record_t **record)
+static wsag_client_call_t begin_query(wsag_client_t *client, wsag_record_t **record)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){
+    return (wsag_client_call_t){
         .client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
 }
 
@@ -21,7 +21,7 @@ wsag_error_t *wsag_client_find_slots(wsag_record_t **found, wsag_client_t *clien
 {
     static const wsag_field_t fields[] = {
         WSAG_LIST("slots", _site__FindSlotsResponse, Slot, slot_fields), {0}};
-    wsag_call_t call = begin_query(client, found);
+    wsag_client_call_t call = begin_query(client, found);
     apr_pool_t *pool = client->scratch_pool;
     WSAG_TRY(wsag_call_check_seconds(options->length, "the length"));
     struct _site__FindSlots request = {
@@ -42,7 +42,7 @@ wsag_error_t *wsag_client_calendar(wsag_record_t **calendar, wsag_client_t *clie
                                    const char *from, const char *until, int steps,
                                    const char *reservation)
 {
-    wsag_call_t call = begin_query(client, calendar);
+    wsag_client_call_t call = begin_query(client, calendar);
     struct _site__GetCalendar request = {(char *)from, (char *)until, steps, NULL};
     if (reservation)
         WSAG_TRY(wsag_id_resolve(&request.Reservation, client, reservation));
@@ -56,7 +56,7 @@ wsag_error_t *wsag_client_add_maintenance(wsag_record_t **added, wsag_client_t *
                                           bool force)
 {
     WSAG_TRY(wsag_call_check_text(reason, "the reason", wsag_connection_begin(client, added)));
-    wsag_call_t call = {.client = client, .service = "Administration"};
+    wsag_client_call_t call = {.client = client, .service = "Administration"};
     struct _site__AddMaintenance request = {(char *)start, (char *)end, (char *)reason,
                                             &(enum xsd__boolean){force}};
     struct _site__AddMaintenanceResponse reply = {0};
@@ -67,7 +67,7 @@ wsag_error_t *wsag_client_add_maintenance(wsag_record_t **added, wsag_client_t *
 wsag_error_t *wsag_client_remove_maintenance(wsag_client_t *client, int64_t number)
 {
     wsag_connection_begin(client, NULL);
-    wsag_call_t call = {.client = client, .service = "Administration"};
+    wsag_client_call_t call = {.client = client, .service = "Administration"};
     struct _site__RemoveMaintenance request = {number};
     struct _site__RemoveMaintenanceResponse reply;
     return WSAG_CALL(&call, RemoveMaintenance, &request, &reply);

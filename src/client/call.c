@@ -37,7 +37,7 @@ wsag_error_t *wsag_call_check_amounts(const wsag_amount_t *amounts)
     return NULL;
 }
 
-char *wsag_call_wait_for(wsag_call_t *call, int milliseconds)
+char *wsag_call_wait_for(wsag_client_call_t *call, int milliseconds)
 {
     if (milliseconds <= 0)
         return NULL;
@@ -83,7 +83,7 @@ static wsag_error_t *cannot_connect(const wsag_client_t *client, int status)
                        cause ? cause : "no reason is known");
 }
 
-static wsag_error_t *broken_off(const wsag_call_t *call, int status)
+static wsag_error_t *broken_off(const wsag_client_call_t *call, int status)
 {
     const wsag_client_t *client = call->client;
     if (apr_time_now() - call->attempt_began >= client->soap->recv_timeout * WSAG_SECOND)
@@ -99,7 +99,7 @@ static wsag_error_t *broken_off(const wsag_call_t *call, int status)
                        client->site, status);
 }
 
-static void note_failure(wsag_call_t *call, int status)
+static void note_failure(wsag_client_call_t *call, int status)
 {
     const wsag_client_t *client = call->client;
     if (status == SOAP_TCP_ERROR || status == SOAP_SSL_ERROR) {
@@ -135,7 +135,7 @@ static void discard_broken_pipe(const sigset_t *mask_before)
 
 /* A site that cannot be reached at all is reported at once. One that may have taken the request is
  * asked again, since only it knows the outcome. So is one that has asked for a pause. */
-static bool pause_for_retry(wsag_call_t *call)
+static bool pause_for_retry(wsag_client_call_t *call)
 {
     bool throttled = call->err && call->err->code == WSAG_ERR_THROTTLED;
     if (!throttled && (!call->err || call->err->code != WSAG_ERR_UNAVAILABLE || !call->in_doubt ||
@@ -152,7 +152,7 @@ static bool pause_for_retry(wsag_call_t *call)
     return true;
 }
 
-static void warn_of_doubt(wsag_call_t *call)
+static void warn_of_doubt(wsag_client_call_t *call)
 {
     const char *warning = call->repeat == WSAG_ONCE
                               ? "the request may or may not have been carried out"
@@ -164,7 +164,7 @@ static void warn_of_doubt(wsag_call_t *call)
     wsag_error_clear(cause);
 }
 
-bool wsag_call_next_attempt(wsag_call_t *call)
+bool wsag_call_next_attempt(wsag_client_call_t *call)
 {
     if (call->attempts && !pause_for_retry(call)) {
         warn_of_doubt(call);
@@ -193,7 +193,7 @@ bool wsag_call_next_attempt(wsag_call_t *call)
     return true;
 }
 
-void wsag_call_end_attempt(wsag_call_t *call, int status)
+void wsag_call_end_attempt(wsag_client_call_t *call, int status)
 {
     if (status != SOAP_OK)
         note_failure(call, status);

@@ -18,7 +18,7 @@ typedef enum wsag_repeat_t {
     WSAG_REPEATABLE,
 } wsag_repeat_t;
 
-typedef struct wsag_call_t {
+typedef struct wsag_client_call_t {
     wsag_client_t *client;
     const char *service; /* the part of the address after "/services/" */
     wsag_repeat_t repeat;
@@ -33,7 +33,7 @@ typedef struct wsag_call_t {
     apr_time_t first_failure;
     wsag_error_t *err;
     sigset_t signals;
-} wsag_call_t;
+} wsag_client_call_t;
 
 /** Call the stub of `Operation`, and yield an error or NULL. The reply lasts until the client's
  * next call, so no request may point into one. */
@@ -46,12 +46,12 @@ typedef struct wsag_call_t {
         (call)->err;                                                                               \
     })
 
-bool wsag_call_next_attempt(wsag_call_t *call);
-void wsag_call_end_attempt(wsag_call_t *call, int status);
+bool wsag_call_next_attempt(wsag_client_call_t *call);
+void wsag_call_end_attempt(wsag_client_call_t *call, int status);
 
 /** The Wait of a request that the site may hold for `milliseconds`; NULL unless that is positive.
  */
-char *wsag_call_wait_for(wsag_call_t *call, int milliseconds);
+char *wsag_call_wait_for(wsag_client_call_t *call, int milliseconds);
 
 /** The element in the Body of the latest reply, with all that gSOAP's parser drops. */
 wsag_error_t *wsag_call_reply(xmlNode **element, const wsag_client_t *client);

@@ -38,7 +38,7 @@ wsag_error_t *wsag_client_catalogue_add(wsag_client_t *client, const wsag_resour
     for (size_t i = 0; i < count; i++)
         WSAG_TRY(write_entry(&entries[i], &resources[i], pool));
     for (size_t done = 0; done < count; done += BATCH) {
-        wsag_call_t call = {
+        wsag_client_call_t call = {
             .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
         struct _site__AddToCatalogue request = {(int)WSAG_MIN(count - done, BATCH), entries + done};
         struct _site__AddToCatalogueResponse reply;
@@ -51,7 +51,7 @@ wsag_error_t *wsag_client_catalogue_add(wsag_client_t *client, const wsag_resour
 wsag_error_t *wsag_client_catalogue_remove(wsag_client_t *client, const char *name)
 {
     WSAG_TRY(wsag_call_check_text(name, "the name", wsag_connection_begin(client, NULL)));
-    wsag_call_t call = {.client = client, .service = "Administration"};
+    wsag_client_call_t call = {.client = client, .service = "Administration"};
     struct _site__RemoveFromCatalogue request = {(char *)name};
     struct _site__RemoveFromCatalogueResponse reply;
     return WSAG_CALL(&call, RemoveFromCatalogue, &request, &reply);
@@ -76,7 +76,7 @@ wsag_error_t *wsag_client_catalogue(wsag_record_t **page, wsag_client_t *client,
         {0},
     };
     WSAG_TRY(wsag_call_check_text(cursor, "the cursor", wsag_connection_begin(client, page)));
-    wsag_call_t call = {.client = client, .service = "Alliance", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .service = "Alliance", .repeat = WSAG_REPEATABLE};
     struct _site__ListCatalogue request = {(char *)cursor};
     struct _site__ListCatalogueResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, ListCatalogue, &request, &reply));

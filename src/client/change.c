@@ -77,7 +77,7 @@ static wsag_error_t *fetch_terms(wsag_form_t *form, const char *id)
     char *names[] = {"wsag:Name", "wsag:Context", "wsag:Terms"};
     struct _rp__GetMultipleResourceProperties request = {WSAG_COUNT(names), names};
     struct _rp__GetMultipleResourcePropertiesResponse reply;
-    wsag_call_t call = {.client = form->client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = form->client, .repeat = WSAG_REPEATABLE};
     xmlNode *response;
     WSAG_TRY(wsag_id_aim(&call, id));
     WSAG_TRY(WSAG_CALL(&call, GetMultipleResourceProperties, &request, &reply));

@@ -65,7 +65,7 @@ static wsag_error_t *keep_earlier_length(int64_t *length, const wsag_form_t *for
     wsag_record_t *page;
     wsag_list_options_t filter = {.agreement_id = wsag_trim(agreement_id, form->pool),
                                   .kind = "job"};
-    wsag_call_t call = {
+    wsag_client_call_t call = {
         .client = form->client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     struct _site__WhoAmI request;
     struct _site__WhoAmIResponse reply = {0};

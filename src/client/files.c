@@ -49,7 +49,7 @@ wsag_error_t *wsag_uploads_check(int64_t *bytes, const wsag_file_t *uploads,
 
 /* One file on its way. Each piece is a call of its own, so a large file takes no more memory. */
 typedef struct transfer_t {
-    wsag_call_t call;
+    wsag_client_call_t call;
     const char *name;
     const char *place;
     FILE *file;
@@ -57,7 +57,7 @@ typedef struct transfer_t {
     apr_pool_t *pool;
 } transfer_t;
 
-static wsag_call_t next_call(const transfer_t *transfer)
+static wsag_client_call_t next_call(const transfer_t *transfer)
 {
     wsag_connection_begin(transfer->call.client, NULL);
     return transfer->call;
@@ -92,7 +92,7 @@ static wsag_error_t *upload(transfer_t *transfer)
         size = fread(piece, 1, PIECE, transfer->file);
         if (ferror(transfer->file))
             return wsag_error_system(errno, "cannot read %s", transfer->place);
-        wsag_call_t call = next_call(transfer);
+        wsag_client_call_t call = next_call(transfer);
         if (size < PIECE && transfer->offset) /* the draft that it adds to is gone afterwards */
             call.repeat = WSAG_ONCE;
         struct _site__WriteFile request = {.Path = (char *)transfer->name,
@@ -121,7 +121,7 @@ static wsag_error_t *cannot_write(const transfer_t *transfer)
 static wsag_error_t *receive(transfer_t *transfer)
 {
     for (size_t size = 1; size; transfer->offset += (int64_t)size) {
-        wsag_call_t call = next_call(transfer);
+        wsag_client_call_t call = next_call(transfer);
         struct _site__ReadFile request = {(char *)transfer->name, transfer->offset};
         struct _site__ReadFileResponse reply = {0};
         WSAG_TRY(wsag_error_wrapf(WSAG_CALL(&call, ReadFile, &request, &reply),

@@ -40,7 +40,8 @@ wsag_error_t *wsag_client_usage_records(wsag_record_t **page, wsag_client_t *cli
         .Limit = options->limit ? (int *)&options->limit : NULL};
     if (options->agreement)
         WSAG_TRY(wsag_id_resolve(&request.Job, client, options->agreement));
-    wsag_call_t call = {.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     struct _site__GetUsageRecordsResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetUsageRecords, &request, &reply));
     return record_page(page, client, WSAG_NS_USAGE, "UsageRecords", reply.NextCursor);
@@ -49,7 +50,8 @@ wsag_error_t *wsag_client_usage_records(wsag_record_t **page, wsag_client_t *cli
 wsag_error_t *wsag_client_glue(wsag_record_t **description, wsag_client_t *client)
 {
     wsag_connection_begin(client, description);
-    wsag_call_t call = {.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     struct _site__GetGlue request;
     struct _site__GetGlueResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetGlue, &request, &reply));

@@ -10,10 +10,10 @@ static wsag_error_t *check_texts(const char *const *texts, size_t count, apr_poo
     return NULL;
 }
 
-static wsag_error_t *begin(wsag_call_t *call, wsag_client_t *client, wsag_record_t **record,
+static wsag_error_t *begin(wsag_client_call_t *call, wsag_client_t *client, wsag_record_t **record,
                            const char *const *texts, size_t count)
 {
-    *call = (wsag_call_t){.client = client, .service = "Groups", .repeat = WSAG_REPEATABLE};
+    *call = (wsag_client_call_t){.client = client, .service = "Groups", .repeat = WSAG_REPEATABLE};
     return check_texts(texts, count, wsag_connection_begin(client, record));
 }
 
@@ -22,7 +22,7 @@ static wsag_error_t *begin(wsag_call_t *call, wsag_client_t *client, wsag_record
 wsag_error_t *wsag_client_create_group(wsag_client_t *client, const char *group,
                                        const char *currency, const char *manager)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, NULL, TEXTS(group, currency, manager)));
     struct _site__CreateGroup request = {(char *)group, (char *)currency, (char *)manager};
     struct _site__CreateGroupResponse reply;
@@ -32,7 +32,7 @@ wsag_error_t *wsag_client_create_group(wsag_client_t *client, const char *group,
 wsag_error_t *wsag_client_allocate(wsag_client_t *client, const char *group, const char *money,
                                    const char *serial, const char *parallel)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, NULL, TEXTS(group, money, serial, parallel)));
     struct _site__AllocateToGroup request = {(char *)group, (char *)money, (char *)serial,
                                              (char *)parallel};
@@ -43,7 +43,7 @@ wsag_error_t *wsag_client_allocate(wsag_client_t *client, const char *group, con
 wsag_error_t *wsag_client_set_partner(wsag_client_t *client, const char *group,
                                       const wsag_partner_options_t *partner)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, NULL,
                    TEXTS(group, partner->provider, partner->address, partner->login, partner->token,
                          partner->authority)));
@@ -57,7 +57,7 @@ wsag_error_t *wsag_client_set_partner(wsag_client_t *client, const char *group,
 wsag_error_t *wsag_client_affiliate(wsag_client_t *client, const char *group,
                                     const char *const *users)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     struct _site__Affiliate request = {(char *)group, 0, (char **)users};
     struct _site__AffiliateResponse reply;
     while (users[request.__sizeUser])
@@ -69,7 +69,7 @@ wsag_error_t *wsag_client_affiliate(wsag_client_t *client, const char *group,
 
 wsag_error_t *wsag_client_groups(wsag_record_t **list, wsag_client_t *client, const char *group)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, list, TEXTS(group)));
     struct _site__ListGroups request = {(char *)group};
     struct _site__ListGroupsResponse reply = {0};
@@ -95,7 +95,7 @@ static wsag_error_t *write_settings(struct site__GroupSettingsType *settings,
 wsag_error_t *wsag_client_set_role(wsag_client_t *client, const char *group,
                                    const wsag_member_options_t *role)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     struct site__GroupSettingsType settings;
     WSAG_TRY(begin(&call, client, NULL, TEXTS(group)));
     WSAG_TRY(write_settings(&settings, role, client->scratch_pool));
@@ -108,7 +108,7 @@ wsag_error_t *wsag_client_set_members(wsag_record_t **outcome, wsag_client_t *cl
                                       const char *group, const wsag_member_options_t *members,
                                       size_t count)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, outcome, TEXTS(group)));
     if (count > WSAG_MOST_MEMBERS)
         return wsag_errorf(WSAG_ERR_LIMIT, "%zu members are more than the %d of one import", count,
@@ -126,7 +126,7 @@ wsag_error_t *wsag_client_set_members(wsag_record_t **outcome, wsag_client_t *cl
 wsag_error_t *wsag_client_members(wsag_record_t **page, wsag_client_t *client,
                                   const wsag_group_query_t *query)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, page, TEXTS(query->group)));
     struct _site__ListGroupMembers request = {(char *)query->group, (char *)query->cursor};
     struct _site__ListGroupMembersResponse reply = {0};
@@ -137,7 +137,7 @@ wsag_error_t *wsag_client_members(wsag_record_t **page, wsag_client_t *client,
 wsag_error_t *wsag_client_group_use(wsag_record_t **page, wsag_client_t *client,
                                     const wsag_group_query_t *query)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, page, TEXTS(query->group, query->member)));
     struct _site__GetGroupUse request = {(char *)query->group, (char *)query->member,
                                          (char *)query->from,  (char *)query->until,
@@ -151,7 +151,7 @@ wsag_error_t *wsag_client_terminate_for_group(wsag_record_t **outcome, wsag_clie
                                               const char *group, const char *agreement,
                                               const char *reason)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, outcome, TEXTS(group, agreement, reason)));
     struct _site__TerminateForGroup request = {(char *)group, (char *)agreement, (char *)reason};
     struct _site__TerminateForGroupResponse reply = {0};
@@ -162,7 +162,7 @@ wsag_error_t *wsag_client_terminate_for_group(wsag_record_t **outcome, wsag_clie
 wsag_error_t *wsag_client_member(wsag_record_t **member, wsag_client_t *client, const char *group,
                                  const char *name)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, member, TEXTS(group, name)));
     struct _site__GetGroupMember request = {(char *)group, (char *)name};
     struct _site__GetGroupMemberResponse reply = {0};

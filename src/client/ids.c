@@ -42,7 +42,8 @@ static wsag_error_t *complete(char **id, wsag_client_t *client)
 {
     struct _site__ListAgreements request = {.IdPrefix = *id, .Limit = &(int){2}};
     struct _site__ListAgreementsResponse reply = {0};
-    wsag_call_t call = {.client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "AgreementFactory", .repeat = WSAG_REPEATABLE};
     WSAG_TRY(WSAG_CALL(&call, ListAgreements, &request, &reply));
     if (reply.__sizeAgreement < 1)
         return wsag_errorf(WSAG_ERR_NOT_FOUND, "no agreement's id starts with %s", *id);
@@ -60,7 +61,7 @@ wsag_error_t *wsag_id_resolve(char **id, wsag_client_t *client, const char *agre
     return strlen(*id) < ID_DIGITS ? complete(id, client) : NULL;
 }
 
-wsag_error_t *wsag_id_aim(wsag_call_t *call, const char *agreement)
+wsag_error_t *wsag_id_aim(wsag_client_call_t *call, const char *agreement)
 {
     char *id;
     WSAG_TRY(wsag_id_resolve(&id, call->client, agreement));
@@ -68,7 +69,8 @@ wsag_error_t *wsag_id_aim(wsag_call_t *call, const char *agreement)
     return NULL;
 }
 
-wsag_error_t *wsag_id_begin_on(wsag_call_t *call, const char *agreement, wsag_record_t **record)
+wsag_error_t *wsag_id_begin_on(wsag_client_call_t *call, const char *agreement,
+                               wsag_record_t **record)
 {
     wsag_connection_begin(call->client, record);
     return wsag_id_aim(call, agreement);

@@ -8,9 +8,10 @@
 wsag_error_t *wsag_id_resolve(char **id, wsag_client_t *client, const char *agreement);
 
 /** Set the call's service. Whatever address the caller gives, it goes to the client's own site. */
-wsag_error_t *wsag_id_aim(wsag_call_t *call, const char *agreement);
+wsag_error_t *wsag_id_aim(wsag_client_call_t *call, const char *agreement);
 
 /** The same, at the start of a public call. */
-wsag_error_t *wsag_id_begin_on(wsag_call_t *call, const char *agreement, wsag_record_t **record);
+wsag_error_t *wsag_id_begin_on(wsag_client_call_t *call, const char *agreement,
+                               wsag_record_t **record);
 
 #endif

@@ -8,11 +8,12 @@
     .Account = (char *)(options)->account, .Cursor = (char *)(options)->cursor,                    \
     .Limit = (options)->limit ? (int *)&(options)->limit : NULL
 
-static wsag_error_t *begin(wsag_call_t *call, wsag_client_t *client, wsag_record_t **record,
+static wsag_error_t *begin(wsag_client_call_t *call, wsag_client_t *client, wsag_record_t **record,
                            const char *account, const char *currency)
 {
     apr_pool_t *pool = wsag_connection_begin(client, record);
-    *call = (wsag_call_t){.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    *call = (wsag_client_call_t){
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     WSAG_TRY(wsag_call_check_text(account, "the account", pool));
     return wsag_call_check_text(currency, "the currency", pool);
 }
@@ -20,7 +21,7 @@ static wsag_error_t *begin(wsag_call_t *call, wsag_client_t *client, wsag_record
 wsag_error_t *wsag_client_accounts(wsag_record_t **page, wsag_client_t *client,
                                    const wsag_ledger_options_t *options)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, page, options->account, NULL));
     struct _site__ListAccounts request = {PAGE_OF(options)};
     struct _site__ListAccountsResponse reply = {0};
@@ -31,7 +32,7 @@ wsag_error_t *wsag_client_accounts(wsag_record_t **page, wsag_client_t *client,
 wsag_error_t *wsag_client_statement(wsag_record_t **page, wsag_client_t *client,
                                     const wsag_ledger_options_t *options)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, page, options->account, options->currency));
     if (!options->currency)
         return wsag_errorf(WSAG_ERR_INVALID, "a statement needs a currency");
@@ -46,7 +47,7 @@ wsag_error_t *wsag_client_statement(wsag_record_t **page, wsag_client_t *client,
 wsag_error_t *wsag_client_totals(wsag_record_t **page, wsag_client_t *client,
                                  const wsag_ledger_options_t *options)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, page, options->account, NULL));
     struct _site__GetTotals request = {PAGE_OF(options), .From = (char *)options->from,
                                        .Until = (char *)options->until};
@@ -58,7 +59,7 @@ wsag_error_t *wsag_client_totals(wsag_record_t **page, wsag_client_t *client,
 wsag_error_t *wsag_client_grant(wsag_record_t **entry, wsag_client_t *client,
                                 const wsag_grant_options_t *grant)
 {
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, entry, grant->user, grant->currency));
     apr_pool_t *pool = client->scratch_pool;
     const char *reference = grant->reference ? grant->reference : wsag_random_hex(8, pool);
@@ -80,7 +81,7 @@ wsag_error_t *wsag_client_set_credit(wsag_record_t **account, wsag_client_t *cli
 {
     static const wsag_field_t fields[] = {
         WSAG_MERGED(_site__SetCreditResponse, Standing, wsag_account_fields), {0}};
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, account, user, currency));
     call.advice_in_doubt = "the limit may have been set";
     struct _site__SetCredit request = {(char *)user, (char *)currency, (char *)limit};
@@ -94,7 +95,7 @@ wsag_error_t *wsag_client_correct(wsag_record_t **entry, wsag_client_t *client, 
 {
     static const wsag_field_t fields[] = {
         WSAG_MERGED(_site__CorrectResponse, Posting, wsag_posting_fields), {0}};
-    wsag_call_t call;
+    wsag_client_call_t call;
     WSAG_TRY(begin(&call, client, entry, NULL, NULL));
     WSAG_TRY(wsag_call_check_text(reason, "the reason", client->scratch_pool));
     call.advice_in_doubt = "the correction may have been made; sending it again is harmless";

@@ -24,7 +24,7 @@ wsag_error_t *wsag_client_match(wsag_record_t **found, wsag_client_t *client,
     apr_pool_t *pool = wsag_connection_begin(client, found);
     WSAG_TRY(wsag_call_check_text(options->buy, "the proposal", pool));
     WSAG_TRY(wsag_call_check_text(options->at, "the node's name", pool));
-    wsag_call_t call = {.client = client, .service = "Matching", .held_for = LONGEST_SEARCH};
+    wsag_client_call_t call = {.client = client, .service = "Matching", .held_for = LONGEST_SEARCH};
     struct _site__FindMatches request = {
         (char *)options->buy, options->hops ? (int *)&options->hops : NULL, (char *)options->at};
     struct _site__FindMatchesResponse reply = {0};
@@ -51,7 +51,7 @@ wsag_error_t *wsag_client_node(wsag_record_t **node, wsag_client_t *client)
         {0},
     };
     wsag_connection_begin(client, node);
-    wsag_call_t call = {.client = client, .service = "Matching", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .service = "Matching", .repeat = WSAG_REPEATABLE};
     struct _site__DescribeNode request;
     struct _site__DescribeNodeResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, DescribeNode, &request, &reply));

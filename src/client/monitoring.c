@@ -41,9 +41,10 @@ wsag_error_t *wsag_client_measure(wsag_record_t **counts, wsag_client_t *client,
                                   const char *agreement, const wsag_observation_t *observations,
                                   size_t count)
 {
-    wsag_call_t aimed = {.client = client,
-                         .repeat = WSAG_REPEATABLE,
-                         .advice_in_doubt = "the samples may have been taken; send them again"};
+    wsag_client_call_t aimed = {.client = client,
+                                .repeat = WSAG_REPEATABLE,
+                                .advice_in_doubt =
+                                    "the samples may have been taken; send them again"};
     WSAG_TRY(wsag_id_begin_on(&aimed, agreement, counts));
     struct site__SampleType *samples = apr_palloc(client->scratch_pool, count * sizeof *samples);
     for (size_t i = 0; i < count; i++) {
@@ -52,7 +53,7 @@ wsag_error_t *wsag_client_measure(wsag_record_t **counts, wsag_client_t *client,
     }
     struct _site__MeasureResponse total = {0};
     for (size_t sent = 0; sent < count;) {
-        wsag_call_t call = aimed;
+        wsag_client_call_t call = aimed;
         struct _site__Measure request = {(int)batch_size(samples + sent, count - sent),
                                          samples + sent};
         struct _site__MeasureResponse reply = {0};
@@ -71,7 +72,7 @@ wsag_error_t *wsag_client_measure(wsag_record_t **counts, wsag_client_t *client,
 wsag_error_t *wsag_client_explain(wsag_record_t **page, wsag_client_t *client,
                                   const char *agreement, const char *term, int64_t after)
 {
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, page));
     WSAG_TRY(wsag_call_check_text(term, "the term", client->scratch_pool));
     struct _site__Explain request = {.After = &after, .Term = (char *)term};

@@ -13,7 +13,7 @@ typedef struct made_t {
     char *secret;
 } made_t;
 
-static wsag_error_t *aim(wsag_call_t *call, const char *agreement, wsag_record_t **record)
+static wsag_error_t *aim(wsag_client_call_t *call, const char *agreement, wsag_record_t **record)
 {
     wsag_connection_begin(call->client, record);
     call->service = "AgreementFactory";
@@ -68,7 +68,7 @@ static wsag_error_t *read_made(wsag_record_t **record, const wsag_client_t *clie
 wsag_error_t *wsag_client_subscribe(wsag_record_t **made, wsag_client_t *client,
                                     const wsag_subscription_options_t *options)
 {
-    wsag_call_t call = {.client = client};
+    wsag_client_call_t call = {.client = client};
     WSAG_TRY(aim(&call, options->agreement, made));
     apr_pool_t *pool = client->scratch_pool;
     WSAG_TRY(wsag_call_check_text(options->receiver, "the receiver", pool));
@@ -89,7 +89,7 @@ wsag_error_t *wsag_client_subscribe(wsag_record_t **made, wsag_client_t *client,
     return read_made(made, client);
 }
 
-static wsag_error_t *aim_at_manager(wsag_call_t *call, const char *subscription,
+static wsag_error_t *aim_at_manager(wsag_client_call_t *call, const char *subscription,
                                     wsag_record_t **record)
 {
     apr_pool_t *pool = wsag_connection_begin(call->client, record);
@@ -107,7 +107,7 @@ wsag_error_t *wsag_client_resubscribe(wsag_record_t **renewed, wsag_client_t *cl
 {
     static const wsag_field_t fields[] = {WSAG_FIELD("ends", _wsnt__RenewResponse, TerminationTime),
                                           {0}};
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(aim_at_manager(&call, subscription, renewed));
     struct _wsnt__Renew request = {0};
     WSAG_TRY(write_length(&request.TerminationTime, length, client->scratch_pool));
@@ -118,7 +118,7 @@ wsag_error_t *wsag_client_resubscribe(wsag_record_t **renewed, wsag_client_t *cl
 
 wsag_error_t *wsag_client_unsubscribe(wsag_client_t *client, const char *subscription)
 {
-    wsag_call_t call = {.client = client};
+    wsag_client_call_t call = {.client = client};
     WSAG_TRY(aim_at_manager(&call, subscription, NULL));
     struct _wsnt__Unsubscribe request = {0};
     struct _wsnt__UnsubscribeResponse reply;
@@ -143,7 +143,7 @@ wsag_error_t *wsag_client_list_subscriptions(wsag_record_t **list, wsag_client_t
                                                     _site__ListSubscriptionsResponse, Subscription,
                                                     subscription_fields),
                                           {0}};
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(aim(&call, NULL, list));
     struct _site__ListSubscriptions request;
     struct _site__ListSubscriptionsResponse reply = {0};
@@ -176,7 +176,7 @@ wsag_error_t *wsag_client_events(wsag_record_t **batch, wsag_client_t *client,
         WSAG_FIELD("ended", _site__WatchResponse, Ended),
         {0},
     };
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(aim(&call, agreement, batch));
     WSAG_TRY(wsag_call_check_text(position, "the position", client->scratch_pool));
     struct _site__Watch request = {(char *)position, wsag_call_wait_for(&call, milliseconds)};

@@ -38,7 +38,8 @@ wsag_error_t *wsag_draft_template(xmlNode **template, wsag_client_t *client, con
                                   int version)
 {
     WSAG_TRY(wsag_call_check_text(name, "the template's name", client->scratch_pool));
-    wsag_call_t call = {.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
     struct _site__GetTemplate request = {(char *)name, version ? &version : NULL};
     struct _site__GetTemplateResponse reply;
     WSAG_TRY(WSAG_CALL(&call, GetTemplate, &request, &reply));
@@ -93,7 +94,7 @@ static wsag_error_t *write_extensions(apr_array_header_t **extensions, const wsa
 }
 
 static wsag_error_t *create_pending(const struct wsa__EndpointReferenceType **reference,
-                                    wsag_call_t call, const char *xml,
+                                    wsag_client_call_t call, const char *xml,
                                     const apr_array_header_t *extensions)
 {
     struct wsag__CreatePendingAgreementInputType request = {
@@ -106,7 +107,7 @@ static wsag_error_t *create_pending(const struct wsa__EndpointReferenceType **re
 }
 
 static wsag_error_t *create_at_once(const struct wsa__EndpointReferenceType **reference,
-                                    wsag_call_t call, const char *xml,
+                                    wsag_client_call_t call, const char *xml,
                                     const apr_array_header_t *extensions)
 {
     struct wsag__CreateAgreementInputType request = {
@@ -119,9 +120,9 @@ static wsag_error_t *create_at_once(const struct wsa__EndpointReferenceType **re
 }
 
 /* A site where an administrator decides refers the offer to its other factory. */
-static wsag_error_t *create(const struct wsa__EndpointReferenceType **reference, wsag_call_t call,
-                            const char *xml, const wsag_offer_options_t *options,
-                            bool follow_referral)
+static wsag_error_t *create(const struct wsa__EndpointReferenceType **reference,
+                            wsag_client_call_t call, const char *xml,
+                            const wsag_offer_options_t *options, bool follow_referral)
 {
     static const wsag_offer_options_t defaults;
     apr_array_header_t *extensions;
@@ -173,7 +174,7 @@ wsag_error_t *wsag_draft_send(wsag_record_t **created, wsag_client_t *client, xm
     wsag_text_t *xml;
     WSAG_TRY(wsag_draft_write(&xml, &id, offer, pool));
 
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     const struct wsa__EndpointReferenceType *reference = NULL;
     call.advice_in_doubt = apr_pstrcat(pool,
                                        "the agreement may have been made; to have exactly one, "

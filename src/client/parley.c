@@ -32,7 +32,7 @@ wsag_error_t *wsag_parley_open(wsag_parley_t *parley, const char *supersedes)
             "<AgreementResponder>NegotiationResponder</AgreementResponder></NegotiationContext>",
             write_type(client, agreement, pool))}};
     struct neg__InitiateNegotiationOutputType reply = {0};
-    wsag_call_t call = {
+    wsag_client_call_t call = {
         .client = client, .service = "NegotiationFactory", .repeat = WSAG_REPEATABLE};
     WSAG_TRY(WSAG_CALL(&call, InitiateNegotiation, &request, &reply));
     const struct wsa__EndpointReferenceType *reference = reply.CreatedNegotiationEPR;
@@ -45,7 +45,7 @@ wsag_error_t *wsag_parley_open(wsag_parley_t *parley, const char *supersedes)
 
 void wsag_parley_close(const wsag_parley_t *parley)
 {
-    wsag_call_t call = {.client = parley->client, .service = parley->service};
+    wsag_client_call_t call = {.client = parley->client, .service = parley->service};
     struct neg__TerminateInputType request = {0};
     struct neg__TerminateOutputType reply;
     wsag_error_clear(WSAG_CALL(&call, TerminateNegotiation, &request, &reply));
@@ -114,7 +114,7 @@ static wsag_error_t *read_answer(apr_array_header_t *choices, const wsag_parley_
 static wsag_error_t *exchange(apr_array_header_t *choices, const wsag_parley_t *parley,
                               const char *xml)
 {
-    wsag_call_t call = {
+    wsag_client_call_t call = {
         .client = parley->client, .service = parley->service, .repeat = WSAG_REPEATABLE};
     struct neg__NegotiateInputType request = {1, &(xsd__document){xml}, 0, NULL};
     struct neg__NegotiateOutputType reply;

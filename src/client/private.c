@@ -15,7 +15,7 @@ wsag_error_t *wsag_client_evaluator_key(wsag_record_t **evaluator, wsag_client_t
         {0},
     };
     wsag_connection_begin(client, evaluator);
-    wsag_call_t call = {.client = client, .service = "Evaluator", .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .service = "Evaluator", .repeat = WSAG_REPEATABLE};
     struct _site__GetEvaluatorKey request;
     struct _site__GetEvaluatorKeyResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetEvaluatorKey, &request, &reply));

@@ -4,10 +4,10 @@
 #include "client/record.h"
 #include "client/wsag_registry.h"
 
-static wsag_call_t begin(wsag_client_t *client, wsag_record_t **record)
+static wsag_client_call_t begin(wsag_client_t *client, wsag_record_t **record)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){.client = client, .service = "Registry", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){.client = client, .service = "Registry", .repeat = WSAG_REPEATABLE};
 }
 
 static wsag_error_t *write_need(struct site__NeedType *need, const wsag_find_options_t *options,
@@ -44,7 +44,7 @@ wsag_error_t *wsag_client_find_providers(wsag_record_t **found, wsag_client_t *c
         WSAG_LIST("problems", _site__FindProvidersResponse, Problem, NULL),
         {0},
     };
-    wsag_call_t call = begin(client, found);
+    wsag_client_call_t call = begin(client, found);
     struct site__NeedType need;
     WSAG_TRY(write_need(&need, options, client->scratch_pool));
     struct _site__FindProviders request = {&need};
@@ -68,7 +68,7 @@ wsag_error_t *wsag_client_shortlist(wsag_record_t **found, wsag_client_t *client
     };
     static const wsag_field_t fields[] = {
         WSAG_LIST("providers", _site__GetShortlistResponse, Nominee, nominee_fields), {0}};
-    wsag_call_t call = begin(client, found);
+    wsag_client_call_t call = begin(client, found);
     struct site__NeedType need;
     WSAG_TRY(write_need(&need, options, client->scratch_pool));
     struct _site__GetShortlist request = {.Need = &need, .Limit = limit ? &limit : NULL};
@@ -80,7 +80,7 @@ wsag_error_t *wsag_client_shortlist(wsag_record_t **found, wsag_client_t *client
 wsag_error_t *wsag_client_set_registrant(wsag_client_t *client, const char *user,
                                          const char *address, bool reports)
 {
-    wsag_call_t call = begin(client, NULL);
+    wsag_client_call_t call = begin(client, NULL);
     WSAG_TRY(wsag_call_check_text(user, "the user", client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(address, "the address", client->scratch_pool));
     struct _site__SetRegistrant request = {(char *)user, (char *)address, reports};
@@ -105,7 +105,7 @@ wsag_error_t *wsag_client_registrants(wsag_record_t **page, wsag_client_t *clien
         WSAG_FIELD("next_cursor", _site__ListRegistrantsResponse, NextCursor),
         {0},
     };
-    wsag_call_t call = begin(client, page);
+    wsag_client_call_t call = begin(client, page);
     WSAG_TRY(wsag_call_check_text(cursor, "the cursor", client->scratch_pool));
     struct _site__ListRegistrants request = {(char *)cursor};
     struct _site__ListRegistrantsResponse reply = {0};

@@ -22,14 +22,15 @@ static const wsag_field_t signer_fields[] = {
     {0},
 };
 
-static wsag_call_t administration(wsag_client_t *client)
+static wsag_client_call_t administration(wsag_client_t *client)
 {
-    return (wsag_call_t){.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
 }
 
 static wsag_error_t *ask_for_parties(struct _site__GetPartiesResponse *reply, wsag_client_t *client)
 {
-    wsag_call_t call = administration(client);
+    wsag_client_call_t call = administration(client);
     struct _site__GetParties request;
     WSAG_TRY(WSAG_CALL(&call, GetParties, &request, reply));
     return reply->Consumer && reply->Provider
@@ -92,7 +93,7 @@ static wsag_error_t *add_signer(wsag_record_t **signer, wsag_client_t *client, c
 {
     static const wsag_field_t fields[] = {
         WSAG_MERGED(_site__AddSignerResponse, Signer, signer_fields), {0}};
-    wsag_call_t call = administration(client);
+    wsag_client_call_t call = administration(client);
     struct _site__AddSigner request = {(char *)pem};
     struct _site__AddSignerResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, AddSigner, &request, &reply));
@@ -132,7 +133,7 @@ wsag_error_t *wsag_client_list_signers(wsag_record_t **list, wsag_client_t *clie
     static const wsag_field_t fields[] = {
         WSAG_LIST("signers", _site__ListSignersResponse, Signer, signer_fields), {0}};
     WSAG_TRY(wsag_call_check_text(user, "the user", wsag_connection_begin(client, list)));
-    wsag_call_t call = administration(client);
+    wsag_client_call_t call = administration(client);
     struct _site__ListSigners request = {(char *)user};
     struct _site__ListSignersResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, ListSigners, &request, &reply));
@@ -147,7 +148,7 @@ wsag_error_t *wsag_client_withdraw_signer(wsag_record_t **signer, wsag_client_t 
     apr_pool_t *pool = wsag_connection_begin(client, signer);
     WSAG_TRY(wsag_call_check_text(fingerprint, "the fingerprint", pool));
     WSAG_TRY(wsag_call_check_text(user, "the user", pool));
-    wsag_call_t call = administration(client);
+    wsag_client_call_t call = administration(client);
     struct _site__WithdrawSigner request = {(char *)fingerprint, (char *)user};
     struct _site__WithdrawSignerResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, WithdrawSigner, &request, &reply));
@@ -157,7 +158,7 @@ wsag_error_t *wsag_client_withdraw_signer(wsag_record_t **signer, wsag_client_t 
 wsag_error_t *wsag_client_export_contract(const char **xml, size_t *size, wsag_client_t *client,
                                           const char *agreement)
 {
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     WSAG_TRY(wsag_id_begin_on(&call, agreement, NULL));
     struct _site__GetContract request;
     struct _site__GetContractResponse reply = {0};

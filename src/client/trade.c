@@ -3,15 +3,16 @@
 #include "client/record.h"
 #include "client/wsag_trade.h"
 
-static wsag_call_t begin(wsag_client_t *client, wsag_record_t **record)
+static wsag_client_call_t begin(wsag_client_t *client, wsag_record_t **record)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){.client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){
+        .client = client, .service = "Administration", .repeat = WSAG_REPEATABLE};
 }
 
 wsag_error_t *wsag_client_add_site(wsag_client_t *client, const wsag_site_options_t *site)
 {
-    wsag_call_t call = begin(client, NULL);
+    wsag_client_call_t call = begin(client, NULL);
     const char *texts[] = {site->name,  site->address,   site->login,
                            site->token, site->authority, site->caller};
     for (size_t i = 0; i < WSAG_COUNT(texts); i++)
@@ -27,7 +28,7 @@ wsag_error_t *wsag_client_add_site(wsag_client_t *client, const wsag_site_option
 
 wsag_error_t *wsag_client_remove_site(wsag_client_t *client, const char *name)
 {
-    wsag_call_t call = begin(client, NULL);
+    wsag_client_call_t call = begin(client, NULL);
     WSAG_TRY(wsag_call_check_text(name, "the name", client->scratch_pool));
     struct _site__RemoveSite request = {(char *)name};
     struct _site__RemoveSiteResponse reply;
@@ -46,7 +47,7 @@ wsag_error_t *wsag_client_sites(wsag_record_t **list, wsag_client_t *client)
     };
     static const wsag_field_t fields[] = {
         WSAG_LIST("sites", _site__ListSitesResponse, Site, site_fields), {0}};
-    wsag_call_t call = begin(client, list);
+    wsag_client_call_t call = begin(client, list);
     struct _site__ListSites request;
     struct _site__ListSitesResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, ListSites, &request, &reply));
@@ -64,7 +65,7 @@ wsag_error_t *wsag_client_clear(wsag_record_t **round, wsag_client_t *client)
     };
     static const wsag_field_t fields[] = {
         WSAG_LIST("reckonings", _site__RunClearingResponse, Reckoning, reckoning_fields), {0}};
-    wsag_call_t call = begin(client, round);
+    wsag_client_call_t call = begin(client, round);
     struct _site__RunClearing request;
     struct _site__RunClearingResponse reply = {0};
     call.repeat = WSAG_ONCE; /* or a clearing site that is down would be asked again and again */
@@ -82,7 +83,7 @@ wsag_error_t *wsag_client_settle(wsag_record_t **settlement, wsag_client_t *clie
     };
     static const wsag_field_t fields[] = {
         WSAG_LIST("dues", _site__SettleClearingResponse, Due, due_fields), {0}};
-    wsag_call_t call = begin(client, settlement);
+    wsag_client_call_t call = begin(client, settlement);
     struct _site__SettleClearing request = {dry_run};
     struct _site__SettleClearingResponse reply = {0};
     call.repeat = dry_run ? WSAG_REPEATABLE : WSAG_ONCE; /* a repeat would show nothing due */

@@ -17,7 +17,7 @@ static wsag_error_t *make_link(link_t *link, wsag_client_t *client, const wsag_e
                                const char *until)
 {
     apr_pool_t *pool = client->scratch_pool;
-    wsag_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
+    wsag_client_call_t call = {.client = client, .repeat = WSAG_REPEATABLE};
     struct _site__LinkFile request = {(char *)file->place, (char *)until};
     struct _site__LinkFileResponse reply = {0};
     WSAG_TRY(wsag_call_check_text(file->place, "the file's name", pool));

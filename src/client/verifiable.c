@@ -133,9 +133,9 @@ wsag_error_t *wsag_client_commit_bid(wsag_record_t **bid, wsag_client_t *client,
     return finish(err ? err : commit(bid, &errand, amount), bid, &errand);
 }
 
-static wsag_call_t call_on_auctions(wsag_client_t *client)
+static wsag_client_call_t call_on_auctions(wsag_client_t *client)
 {
-    return (wsag_call_t){.client = client, .service = "Auctions", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){.client = client, .service = "Auctions", .repeat = WSAG_REPEATABLE};
 }
 
 static wsag_error_t *reveal(wsag_record_t **bid, errand_t *errand)
@@ -154,7 +154,7 @@ static wsag_error_t *reveal(wsag_record_t **bid, errand_t *errand)
     WSAG_TRY(read_signer(&keypair, errand));
     WSAG_TRY(wsag_reveal_sign(&statement, &errand->secret, roll, &keypair, errand->pool));
     wsag_connection_begin(errand->client, bid);
-    wsag_call_t call = call_on_auctions(errand->client);
+    wsag_client_call_t call = call_on_auctions(errand->client);
     call.advice_in_doubt = "the bid may have been revealed; reveal it again to be sure";
     struct _site__RevealBid request = {(char *)errand->announcement.auction,
                                        (char *)wsag_statement_text(&statement, errand->pool)};
@@ -177,7 +177,7 @@ wsag_error_t *wsag_client_export_transcript(const char **json, wsag_client_t *cl
                                             const char *id)
 {
     WSAG_TRY(wsag_call_check_text(id, "the id", wsag_connection_begin(client, NULL)));
-    wsag_call_t call = call_on_auctions(client);
+    wsag_client_call_t call = call_on_auctions(client);
     struct _site__GetTranscript request = {(char *)id};
     struct _site__GetTranscriptResponse reply = {0};
     WSAG_TRY(WSAG_CALL(&call, GetTranscript, &request, &reply));

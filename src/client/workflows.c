@@ -6,10 +6,11 @@
 #include "client/record.h"
 #include "client/wsag_workflows.h"
 
-static wsag_call_t begin(wsag_client_t *client, wsag_record_t **record)
+static wsag_client_call_t begin(wsag_client_t *client, wsag_record_t **record)
 {
     wsag_connection_begin(client, record);
-    return (wsag_call_t){.client = client, .service = "Workflows", .repeat = WSAG_REPEATABLE};
+    return (wsag_client_call_t){
+        .client = client, .service = "Workflows", .repeat = WSAG_REPEATABLE};
 }
 
 static wsag_error_t *enclose(struct site__FileType *file, const wsag_workflow_options_t *options,
@@ -31,7 +32,7 @@ static wsag_error_t *check_id(const char *id, apr_pool_t *pool)
 wsag_error_t *wsag_client_plan_workflow(wsag_record_t **plan, wsag_client_t *client,
                                         const wsag_workflow_options_t *options)
 {
-    wsag_call_t call = begin(client, plan);
+    wsag_client_call_t call = begin(client, plan);
     struct site__FileType file;
     WSAG_TRY(enclose(&file, options, client->scratch_pool));
     struct _site__PlanWorkflow request = {&file, (char *)options->start, (char *)options->deadline};
@@ -43,7 +44,7 @@ wsag_error_t *wsag_client_plan_workflow(wsag_record_t **plan, wsag_client_t *cli
 wsag_error_t *wsag_client_run_workflow(wsag_record_t **workflow, wsag_client_t *client,
                                        const wsag_workflow_options_t *options)
 {
-    wsag_call_t call = begin(client, workflow);
+    wsag_client_call_t call = begin(client, workflow);
     apr_pool_t *pool = client->scratch_pool;
     struct site__FileType file;
     WSAG_TRY(enclose(&file, options, pool));
@@ -62,7 +63,7 @@ wsag_error_t *wsag_client_run_workflow(wsag_record_t **workflow, wsag_client_t *
 wsag_error_t *wsag_client_get_workflow(wsag_record_t **workflow, wsag_client_t *client,
                                        const char *id)
 {
-    wsag_call_t call = begin(client, workflow);
+    wsag_client_call_t call = begin(client, workflow);
     WSAG_TRY(check_id(id, client->scratch_pool));
     struct _site__GetWorkflow request = {(char *)id};
     struct _site__GetWorkflowResponse reply = {0};
@@ -73,7 +74,7 @@ wsag_error_t *wsag_client_get_workflow(wsag_record_t **workflow, wsag_client_t *
 wsag_error_t *wsag_client_list_workflows(wsag_record_t **page, wsag_client_t *client,
                                          const char *cursor)
 {
-    wsag_call_t call = begin(client, page);
+    wsag_client_call_t call = begin(client, page);
     WSAG_TRY(wsag_call_check_text(cursor, "the cursor", client->scratch_pool));
     struct _site__ListWorkflows request = {.Cursor = (char *)cursor};
     struct _site__ListWorkflowsResponse reply = {0};
@@ -83,7 +84,7 @@ wsag_error_t *wsag_client_list_workflows(wsag_record_t **page, wsag_client_t *cl
 
 wsag_error_t *wsag_client_cancel_workflow(wsag_client_t *client, const char *id, const char *reason)
 {
-    wsag_call_t call = begin(client, NULL);
+    wsag_client_call_t call = begin(client, NULL);
     WSAG_TRY(check_id(id, client->scratch_pool));
     WSAG_TRY(wsag_call_check_text(reason, "the reason", client->scratch_pool));
     call.advice_in_doubt = "the workflow may have been cancelled";

@@ -28,7 +28,7 @@ static void end_without_launcher(void)
 }
 
 wsag_error_t *wsag_open_adapter(wsag_adapter_t **adapter, const wsag_config_t *config,
-                                wsag_account_t daemon, apr_pool_t *pool)
+                                wsag_daemon_account_t daemon, apr_pool_t *pool)
 {
     char *site;
     apr_status_t status = apr_filepath_get(&site, 0, pool);

@@ -47,7 +47,7 @@ static wsag_error_t *find_home(const char **home, const wsag_config_t *config, b
     return NULL;
 }
 
-wsag_error_t *wsag_charter_write(wsag_charter_t *charter, const wsag_config_t *config,
+wsag_error_t *wsag_charter_write(wsag_site_charter_t *charter, const wsag_config_t *config,
                                  const char *signer, apr_pool_t *pool)
 {
     bool local = wsag_same(config->adapter, "local");
@@ -96,7 +96,7 @@ typedef struct adoption_t {
 static wsag_error_t *adopt(void *argument, wsag_db_t *db)
 {
     const adoption_t *adoption = argument;
-    wsag_charter_t *former;
+    wsag_site_charter_t *former;
     apr_array_header_t *followed;
     WSAG_TRY(wsag_peers_adopt_charter(&former, adoption->peers, db, adoption->pool));
     if (!former || adoption->moved || wsag_same(former->home, adoption->home))
@@ -131,7 +131,7 @@ wsag_error_t *wsag_charter_share_prices(wsag_core_t *core, const wsag_config_t *
     return wsag_store_transact(core->store, reprice, &repricing);
 }
 
-wsag_error_t *wsag_charter_open_store(wsag_core_t *core, wsag_charter_t charter, int64_t port,
+wsag_error_t *wsag_charter_open_store(wsag_core_t *core, wsag_site_charter_t charter, int64_t port,
                                       bool moved, apr_pool_t *pool)
 {
     const wsag_joining_t joining = {core->config->store, charter,

@@ -9,24 +9,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-wsag_error_t *wsag_daemon_account(wsag_account_t *account, const wsag_config_t *config)
+wsag_error_t *wsag_daemon_account(wsag_daemon_account_t *account, const wsag_config_t *config)
 {
     if (geteuid() != 0) {
-        *account = (wsag_account_t){geteuid(), getegid()};
+        *account = (wsag_daemon_account_t){geteuid(), getegid()};
     } else if (!config->user) {
-        *account = (wsag_account_t){(uid_t)config->first_uid - 1, (gid_t)config->first_uid - 1};
+        *account =
+            (wsag_daemon_account_t){(uid_t)config->first_uid - 1, (gid_t)config->first_uid - 1};
     } else {
         const struct passwd *entry = getpwnam(config->user);
         if (!entry || !entry->pw_uid || !entry->pw_gid)
             return wsag_errorf(WSAG_ERR_INVALID, "user: '%s' is not an unprivileged account here",
                                config->user);
-        *account = (wsag_account_t){entry->pw_uid, entry->pw_gid};
+        *account = (wsag_daemon_account_t){entry->pw_uid, entry->pw_gid};
     }
     return NULL;
 }
 
 /* The daemon writes in this folder, so root follows no link that it finds there. */
-static bool hand_over_file(int folder, const char *name, wsag_account_t account)
+static bool hand_over_file(int folder, const char *name, wsag_daemon_account_t account)
 {
     struct stat status;
     int file = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
@@ -37,7 +38,7 @@ static bool hand_over_file(int folder, const char *name, wsag_account_t account)
     return done;
 }
 
-static wsag_error_t *hand_over(const char *path, wsag_account_t account)
+static wsag_error_t *hand_over(const char *path, wsag_daemon_account_t account)
 {
     DIR *folder = opendir(path);
     bool done = folder && !fchown(dirfd(folder), account.uid, account.gid);
@@ -49,7 +50,7 @@ static wsag_error_t *hand_over(const char *path, wsag_account_t account)
     return err;
 }
 
-wsag_error_t *wsag_give_up_root(wsag_account_t account, const char *store_folder)
+wsag_error_t *wsag_give_up_root(wsag_daemon_account_t account, const char *store_folder)
 {
     if (geteuid() != 0)
         return NULL;

@@ -6,15 +6,15 @@
 
 #include "base/config.h"
 
-typedef struct wsag_account_t {
+typedef struct wsag_daemon_account_t {
     uid_t uid;
     gid_t gid;
-} wsag_account_t;
+} wsag_daemon_account_t;
 
 /** Root takes the configured user, or else an account of the site's own; anyone else stays. */
-wsag_error_t *wsag_daemon_account(wsag_account_t *account, const wsag_config_t *config);
+wsag_error_t *wsag_daemon_account(wsag_daemon_account_t *account, const wsag_config_t *config);
 
 /** As root: hand the store's folder to the account and become it, for good. */
-wsag_error_t *wsag_give_up_root(wsag_account_t account, const char *store_folder);
+wsag_error_t *wsag_give_up_root(wsag_daemon_account_t account, const char *store_folder);
 
 #endif

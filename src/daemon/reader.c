@@ -54,14 +54,14 @@ static _Noreturn void serve(int door)
     _exit(EXIT_SUCCESS);
 }
 
-static bool may_write(wsag_account_t account, const char *path)
+static bool may_write(wsag_daemon_account_t account, const char *path)
 {
     struct stat status;
     return stat(path, &status) || status.st_uid == account.uid || status.st_mode & S_IWOTH ||
            (status.st_gid == account.gid && status.st_mode & S_IWGRP);
 }
 
-wsag_error_t *wsag_reader_start(int *reader, wsag_account_t daemon)
+wsag_error_t *wsag_reader_start(int *reader, wsag_daemon_account_t daemon)
 {
     *reader = WSAG_NO_READER;
     /* Whoever can write these could have root read any file. */

@@ -17,7 +17,7 @@ typedef enum wsag_site_file_t {
 
 /** As root, fork a process that stays root, reads these files and no others, and ends with the
  * caller. Call it in the site's folder, before there are threads. */
-wsag_error_t *wsag_reader_start(int *reader, wsag_account_t daemon);
+wsag_error_t *wsag_reader_start(int *reader, wsag_daemon_account_t daemon);
 
 /** For one thread at a time. */
 wsag_error_t *wsag_reader_fetch(wsag_text_t **content, int reader, wsag_site_file_t file,

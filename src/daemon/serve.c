@@ -46,7 +46,7 @@ typedef struct daemon_t {
     wsag_config_t *config;
     const wsag_serve_options_t *options;
     wsag_config_t *own; /* the site's, but for where this daemon listens */
-    wsag_charter_t charter;
+    wsag_site_charter_t charter;
     wsag_core_t core;
     wsag_courier_t *courier;
     wsag_clerk_t clerk;
@@ -138,7 +138,8 @@ static wsag_error_t *listen_as_asked(daemon_t *daemon)
     return wsag_server_listen(&daemon->server.listener, own, pool);
 }
 
-static wsag_error_t *read_settings(daemon_t *daemon, wsag_account_t *account, const char *site)
+static wsag_error_t *read_settings(daemon_t *daemon, wsag_daemon_account_t *account,
+                                   const char *site)
 {
     WSAG_TRY(wsag_config_read(&daemon->config, site, daemon->pool));
     WSAG_TRY(wsag_check_adapter(daemon->config));
@@ -164,7 +165,7 @@ static wsag_error_t *open_named_files(daemon_t *daemon)
 wsag_error_t *wsag_check_site(const char *site, apr_pool_t *pool)
 {
     daemon_t daemon = {.pool = pool};
-    wsag_account_t account;
+    wsag_daemon_account_t account;
     const char *signer, *key;
     X509 *certificate;
     EVP_PKEY *matching;
@@ -188,7 +189,7 @@ wsag_error_t *wsag_check_site(const char *site, apr_pool_t *pool)
 static wsag_error_t *prepare(daemon_t *daemon, const char *site)
 {
     apr_pool_t *pool = daemon->pool;
-    wsag_account_t account;
+    wsag_daemon_account_t account;
     wsag_signals_hold_reloads();
     WSAG_TRY(read_settings(daemon, &account, site));
     wsag_log_from((wsag_level_t)daemon->config->log_level);

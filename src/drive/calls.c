@@ -117,14 +117,14 @@ wsag_dial_t wsag_dial_claim_deposit(const wsag_site_t *host, const char *auction
 static wsag_error_t *add_placing(apr_array_header_t *placings, const xmlNode *bid, apr_pool_t *pool)
 {
     const char *rank = wsag_dial_text(bid, "Rank", pool);
-    wsag_placing_t placing = {.reference = wsag_dial_text(bid, "Reference", pool)};
+    wsag_bid_placing_t placing = {.reference = wsag_dial_text(bid, "Reference", pool)};
     int64_t place;
     if (!rank || !placing.reference)
         return NULL;
     WSAG_TRY(wsag_count_parse(&place, rank, 1, INT_MAX));
     WSAG_TRY(wsag_dial_money(&placing.price, bid, "Price", pool));
     placing.place = (int)place;
-    APR_ARRAY_PUSH(placings, wsag_placing_t) = placing;
+    APR_ARRAY_PUSH(placings, wsag_bid_placing_t) = placing;
     return placing.price < 0 ? wsag_errorf(WSAG_ERR_INVALID, "a price is negative") : NULL;
 }
 
@@ -139,7 +139,7 @@ wsag_error_t *wsag_auction_news_read(wsag_auction_news_t *news, const wsag_dial_
         (wsag_auction_news_t){.id = wsag_dial_text(auction, "Id", pool),
                               .revision = revision ? apr_atoi64(revision) : 0,
                               .decided = !wsag_same(state, "open") && !wsag_same(state, "closed"),
-                              .placings = apr_array_make(pool, 4, sizeof(wsag_placing_t))};
+                              .placings = apr_array_make(pool, 4, sizeof(wsag_bid_placing_t))};
     if (!state || !news->id || strlen(news->id) > LONGEST_ID ||
         news->id[strspn(news->id, "0123456789abcdef")])
         return wsag_errorf(WSAG_ERR_INVALID, "%s: its reply gives no auction's id and state",

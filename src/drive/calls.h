@@ -39,17 +39,17 @@ wsag_dial_t wsag_dial_release_deposits(const wsag_site_t *host, const char *auct
 wsag_dial_t wsag_dial_claim_deposit(const wsag_site_t *host, const char *auction,
                                     const char *reference, wsag_money_t amount, apr_pool_t *pool);
 
-typedef struct wsag_placing_t {
+typedef struct wsag_bid_placing_t {
     const char *reference;
     int place;
     wsag_money_t price;
-} wsag_placing_t;
+} wsag_bid_placing_t;
 
 typedef struct wsag_auction_news_t {
     const char *id;
     int64_t revision;
     bool decided;
-    apr_array_header_t *placings; /* wsag_placing_t: the winner and the backups */
+    apr_array_header_t *placings; /* wsag_bid_placing_t: the winner and the backups */
 } wsag_auction_news_t;
 
 /** The outcome of opening or getting one. */

@@ -63,7 +63,7 @@ wsag_error_t *wsag_committee_appoint(wsag_charter_t *charter, wsag_core_t *core,
     return NULL;
 }
 
-static void carry(void *argument, wsag_round_t *round)
+static void carry(void *argument, wsag_evaluator_round_t *round)
 {
     const committee_t *committee = argument;
     apr_pool_t *pool = committee->pool, *scratch_pool = wsag_pool_create(pool);

@@ -33,7 +33,7 @@ void wsag_pieces_sort(wsag_piece_t **pieces, int count)
     qsort((void *)pieces, (size_t)count, sizeof(wsag_piece_t *), by_priority);
 }
 
-static void count_in(wsag_board_t *board, const wsag_piece_t *piece, int sign)
+static void count_in(wsag_packing_board_t *board, const wsag_piece_t *piece, int sign)
 {
     const wsag_contender_t *promise = piece->promise;
     if (piece->place == WSAG_OFF_BOARD)
@@ -47,7 +47,7 @@ static void count_in(wsag_board_t *board, const wsag_piece_t *piece, int sign)
     board->score.worth[promise->rank] += (__int128)sign * promise->worth;
 }
 
-void wsag_board_put(wsag_board_t *board, wsag_piece_t *piece, apr_time_t place)
+void wsag_board_put(wsag_packing_board_t *board, wsag_piece_t *piece, apr_time_t place)
 {
     if (piece->place == place)
         return;
@@ -56,7 +56,7 @@ void wsag_board_put(wsag_board_t *board, wsag_piece_t *piece, apr_time_t place)
     count_in(board, piece, 1);
 }
 
-bool wsag_board_fits_at_home(wsag_board_t *board, const wsag_piece_t *piece)
+bool wsag_board_fits_at_home(wsag_packing_board_t *board, const wsag_piece_t *piece)
 {
     const wsag_contender_t *promise = piece->promise;
     for (int i = 0; i < promise->share_count; i++) {
@@ -68,7 +68,8 @@ bool wsag_board_fits_at_home(wsag_board_t *board, const wsag_piece_t *piece)
     return true;
 }
 
-apr_time_t wsag_board_first_from(wsag_board_t *board, const wsag_piece_t *piece, apr_time_t from)
+apr_time_t wsag_board_first_from(wsag_packing_board_t *board, const wsag_piece_t *piece,
+                                 apr_time_t from)
 {
     const wsag_contender_t *promise = piece->promise;
     from = WSAG_MAX(from, promise->earliest);
@@ -79,17 +80,17 @@ apr_time_t wsag_board_first_from(wsag_board_t *board, const wsag_piece_t *piece,
                                       promise->length, from, promise->latest);
 }
 
-apr_time_t wsag_board_earliest(wsag_board_t *board, const wsag_piece_t *piece)
+apr_time_t wsag_board_earliest(wsag_packing_board_t *board, const wsag_piece_t *piece)
 {
     return wsag_board_first_from(board, piece, piece->promise->earliest);
 }
 
-apr_time_t wsag_board_find_place(wsag_board_t *board, const wsag_piece_t *piece)
+apr_time_t wsag_board_find_place(wsag_packing_board_t *board, const wsag_piece_t *piece)
 {
     return wsag_board_fits_at_home(board, piece) ? WSAG_AT_HOME : wsag_board_earliest(board, piece);
 }
 
-void wsag_board_remember(wsag_board_t *board)
+void wsag_board_remember(wsag_packing_board_t *board)
 {
     if (!wsag_score_exceeds(&board->score, &board->best))
         return;
@@ -98,13 +99,13 @@ void wsag_board_remember(wsag_board_t *board)
         board->pieces[i]->best_place = board->pieces[i]->place;
 }
 
-void wsag_board_restore_best(wsag_board_t *board)
+void wsag_board_restore_best(wsag_packing_board_t *board)
 {
     for (int i = 0; i < board->count; i++)
         wsag_board_put(board, board->pieces[i], board->pieces[i]->best_place);
 }
 
-void wsag_board_clear_below(wsag_board_t *board, wsag_precedence_t rank)
+void wsag_board_clear_below(wsag_packing_board_t *board, wsag_precedence_t rank)
 {
     for (int i = 0; i < board->count; i++) {
         if (board->pieces[i]->promise->rank < rank)

@@ -26,7 +26,7 @@ typedef struct wsag_score_t {
     __int128 worth[WSAG_RANK_COUNT];
 } wsag_score_t;
 
-typedef struct wsag_board_t {
+typedef struct wsag_packing_board_t {
     wsag_calendar_t *calendar;
     wsag_piece_t **pieces;
     int count;
@@ -34,7 +34,7 @@ typedef struct wsag_board_t {
     wsag_score_t score; /* of those that are placed */
     wsag_score_t best;  /* of their best places */
     int64_t effort;     /* that is left; each use of the calendar takes from it */
-} wsag_board_t;
+} wsag_packing_board_t;
 
 static inline bool wsag_spans_overlap(wsag_span_t one, wsag_span_t other)
 {
@@ -55,19 +55,20 @@ wsag_span_t wsag_piece_span(const wsag_piece_t *piece, apr_time_t place);
 void wsag_pieces_sort(wsag_piece_t **pieces, int count);
 
 /** Whether or not it fits there. */
-void wsag_board_put(wsag_board_t *board, wsag_piece_t *piece, apr_time_t place);
+void wsag_board_put(wsag_packing_board_t *board, wsag_piece_t *piece, apr_time_t place);
 
 /* These are for a piece that is off the board. Those that find a place may give WSAG_OFF_BOARD. */
-bool wsag_board_fits_at_home(wsag_board_t *board, const wsag_piece_t *piece);
-apr_time_t wsag_board_first_from(wsag_board_t *board, const wsag_piece_t *piece, apr_time_t from);
-apr_time_t wsag_board_earliest(wsag_board_t *board, const wsag_piece_t *piece);
-apr_time_t wsag_board_find_place(wsag_board_t *board, const wsag_piece_t *piece);
+bool wsag_board_fits_at_home(wsag_packing_board_t *board, const wsag_piece_t *piece);
+apr_time_t wsag_board_first_from(wsag_packing_board_t *board, const wsag_piece_t *piece,
+                                 apr_time_t from);
+apr_time_t wsag_board_earliest(wsag_packing_board_t *board, const wsag_piece_t *piece);
+apr_time_t wsag_board_find_place(wsag_packing_board_t *board, const wsag_piece_t *piece);
 
 /** Note the places as the best, if they are better than those. */
-void wsag_board_remember(wsag_board_t *board);
-void wsag_board_restore_best(wsag_board_t *board);
+void wsag_board_remember(wsag_packing_board_t *board);
+void wsag_board_restore_best(wsag_packing_board_t *board);
 
 /** Take off all but those of `rank` or above. */
-void wsag_board_clear_below(wsag_board_t *board, wsag_precedence_t rank);
+void wsag_board_clear_below(wsag_packing_board_t *board, wsag_precedence_t rank);
 
 #endif

@@ -49,7 +49,7 @@ static wsag_piece_t piece_of(wsag_contender_t *promise, const double *asked)
                           .best_place = WSAG_OFF_BOARD};
 }
 
-static void put_aside_the_hopeless(wsag_board_t *board)
+static void put_aside_the_hopeless(wsag_packing_board_t *board)
 {
     int count = 0;
     wsag_board_clear_below(board, WSAG_RANK_COUNT);
@@ -63,8 +63,9 @@ static void put_aside_the_hopeless(wsag_board_t *board)
     board->count = count;
 }
 
-static void fill(wsag_board_t *board, apr_time_t (*find)(wsag_board_t *, const wsag_piece_t *),
-                 int first, int end)
+static void fill(wsag_packing_board_t *board,
+                 apr_time_t (*find)(wsag_packing_board_t *, const wsag_piece_t *), int first,
+                 int end)
 {
     for (int i = first; i < end; i++) {
         if (board->pieces[i]->place == WSAG_OFF_BOARD)
@@ -72,13 +73,13 @@ static void fill(wsag_board_t *board, apr_time_t (*find)(wsag_board_t *, const w
     }
 }
 
-static apr_time_t find_home(wsag_board_t *board, const wsag_piece_t *piece)
+static apr_time_t find_home(wsag_packing_board_t *board, const wsag_piece_t *piece)
 {
     return wsag_board_fits_at_home(board, piece) ? WSAG_AT_HOME : WSAG_OFF_BOARD;
 }
 
 /* This keeps all with few moves, where there is room. */
-static void place_the_least_free_first(wsag_board_t *board)
+static void place_the_least_free_first(wsag_packing_board_t *board)
 {
     for (int i = 0; i < board->count; i++) {
         wsag_piece_t *piece = board->pieces[i];
@@ -95,7 +96,7 @@ static void place_the_least_free_first(wsag_board_t *board)
     wsag_board_remember(board);
 }
 
-static void place_the_densest_first(wsag_board_t *board)
+static void place_the_densest_first(wsag_packing_board_t *board)
 {
     wsag_board_clear_below(board, WSAG_RANK_BYSTANDER);
     for (int i = 0; i < board->count; i++)
@@ -106,7 +107,7 @@ static void place_the_densest_first(wsag_board_t *board)
 }
 
 /* Returns whether the best places are proven so. */
-static bool search(wsag_board_t *board, int64_t effort, apr_pool_t *pool)
+static bool search(wsag_packing_board_t *board, int64_t effort, apr_pool_t *pool)
 {
     place_the_least_free_first(board);
     if (board->placed == board->count)
@@ -120,7 +121,7 @@ static bool search(wsag_board_t *board, int64_t effort, apr_pool_t *pool)
 }
 
 /* The search may have moved a piece for nothing, or not have noticed room for one. */
-static void tidy(wsag_board_t *board)
+static void tidy(wsag_packing_board_t *board)
 {
     fill(board, wsag_board_find_place, 0, board->count);
     for (int i = 0; i < board->count; i++) {
@@ -134,7 +135,7 @@ static void tidy(wsag_board_t *board)
     fill(board, wsag_board_find_place, 0, board->count);
 }
 
-static bool decide(wsag_board_t *board, int64_t effort, apr_pool_t *pool)
+static bool decide(wsag_packing_board_t *board, int64_t effort, apr_pool_t *pool)
 {
     put_aside_the_hopeless(board);
     bool proven = search(board, effort, pool);
@@ -160,9 +161,9 @@ static int by_reach(const void *left, const void *right)
 
 /* The first of `pieces`, which are sorted by reach, and all that it competes with, even through
  * others. */
-static wsag_board_t next_board(wsag_piece_t *pieces, int count, wsag_piece_t **room)
+static wsag_packing_board_t next_board(wsag_piece_t *pieces, int count, wsag_piece_t **room)
 {
-    wsag_board_t board = {.pieces = room};
+    wsag_packing_board_t board = {.pieces = room};
     for (wsag_span_t reach = pieces->reach;
          board.count < count && wsag_spans_overlap(reach, pieces[board.count].reach);) {
         wsag_piece_t *piece = &pieces[board.count];
@@ -188,7 +189,7 @@ bool wsag_fulfilment_choose(wsag_contender_t *promises, int count, wsag_calendar
     int64_t effort_each = WSAG_MIN(MOST_EFFORT_EACH, WSAG_CHOICE_EFFORT / count);
     bool proven = true;
     for (int first = 0; first < count;) {
-        wsag_board_t board = next_board(pieces + first, count - first, room);
+        wsag_packing_board_t board = next_board(pieces + first, count - first, room);
         board.calendar = calendar;
         int end = first + board.count;
         proven &= decide(&board, effort_each * board.count, scratch_pool);

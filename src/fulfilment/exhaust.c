@@ -4,7 +4,7 @@
 #include "fulfilment/exhaust.h"
 
 typedef struct search_t {
-    wsag_board_t *board;
+    wsag_packing_board_t *board;
     int64_t reserve;
     bool cut_short;
 } search_t;
@@ -18,7 +18,7 @@ static bool must_stop(search_t *search)
 // NOLINTBEGIN(misc-no-recursion): twice WSAG_MOST_TO_EXHAUST deep at most
 static void try_orders(search_t *search, apr_time_t last_start)
 {
-    wsag_board_t *board = search->board;
+    wsag_packing_board_t *board = search->board;
     apr_time_t starts[WSAG_MOST_TO_EXHAUST];
     wsag_score_t bound = board->score;
     int count = board->count;
@@ -42,7 +42,7 @@ static void try_orders(search_t *search, apr_time_t last_start)
 /* `bound` leaves out those before `next` that neither stay nor can move. */
 static void try_homes(search_t *search, int next, wsag_score_t bound)
 {
-    wsag_board_t *board = search->board;
+    wsag_packing_board_t *board = search->board;
     if (!wsag_score_exceeds(&bound, &board->best) || must_stop(search))
         return;
     if (next == board->count) {
@@ -61,7 +61,7 @@ static void try_homes(search_t *search, int next, wsag_score_t bound)
 }
 // NOLINTEND(misc-no-recursion)
 
-bool wsag_exhaust(wsag_board_t *board, int64_t reserve)
+bool wsag_exhaust(wsag_packing_board_t *board, int64_t reserve)
 {
     search_t search = {board, reserve, false};
     wsag_score_t all = {0};

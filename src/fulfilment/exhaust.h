@@ -10,6 +10,6 @@ enum {
 
 /** Improve the best places until none can be better, or the effort is down to `reserve`. Returns
  * whether it got to the end. */
-bool wsag_exhaust(wsag_board_t *board, int64_t reserve);
+bool wsag_exhaust(wsag_packing_board_t *board, int64_t reserve);
 
 #endif

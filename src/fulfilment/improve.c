@@ -20,7 +20,7 @@ enum {
 #define NOISE 0.4
 
 typedef struct round_t {
-    wsag_board_t *board;
+    wsag_packing_board_t *board;
     uint64_t *seed;
     wsag_piece_t **found; /* room for all */
     wsag_piece_t *touched[1 + MOST_LIFTED + MOST_HOPEFULS];
@@ -56,7 +56,7 @@ static void touch(round_t *round, wsag_piece_t *piece)
 /* Those that are placed in `span`, or else those that could be but are not. */
 static int find(const round_t *round, wsag_span_t span, bool placed)
 {
-    wsag_board_t *board = round->board;
+    wsag_packing_board_t *board = round->board;
     int count = 0;
     board->effort -= 1 + board->count / SCANNED_FOR_ONE_EFFORT;
     for (int i = 0; i < board->count; i++) {
@@ -106,7 +106,7 @@ static apr_time_t find_some_place(const round_t *round, const wsag_piece_t *piec
 /* Sets *hole to the time that it has freed. Returns whether the newcomer is placed. */
 static bool ruin(wsag_span_t *hole, round_t *round, wsag_piece_t *newcomer)
 {
-    wsag_board_t *board = round->board;
+    wsag_packing_board_t *board = round->board;
     *hole = pick_target(round, newcomer);
     int count = find(round, *hole, true), extras = draw_below(round, MOST_EXTRAS + 1);
     apr_time_t place = count ? WSAG_OFF_BOARD : wsag_board_find_place(board, newcomer);
@@ -156,7 +156,7 @@ static void recreate(round_t *round, wsag_span_t hole)
 
 static void play(round_t *round, double tolerance)
 {
-    wsag_board_t *board = round->board;
+    wsag_packing_board_t *board = round->board;
     int count = find(round, (wsag_span_t){INT64_MIN, INT64_MAX}, false);
     wsag_piece_t *newcomer = take_by_density(round, &count, true);
     wsag_score_t least = board->score;
@@ -173,7 +173,7 @@ static void play(round_t *round, double tolerance)
         wsag_board_put(board, round->touched[i], round->old_places[i]);
 }
 
-void wsag_improve(wsag_board_t *board, apr_pool_t *scratch_pool)
+void wsag_improve(wsag_packing_board_t *board, apr_pool_t *scratch_pool)
 {
     wsag_piece_t **found = (wsag_piece_t **)apr_palloc(scratch_pool, board->count * sizeof(void *));
     uint64_t seed = 1;

@@ -5,6 +5,6 @@
 #include "fulfilment/board.h"
 
 /** Improve the best places until all pieces have one, or the effort is spent. */
-void wsag_improve(wsag_board_t *board, apr_pool_t *scratch_pool);
+void wsag_improve(wsag_packing_board_t *board, apr_pool_t *scratch_pool);
 
 #endif

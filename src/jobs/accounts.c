@@ -19,7 +19,8 @@ static bool is_powerful_group(const wsag_accounts_t *accounts, gid_t gid)
     return gid == 0 || gid == accounts->daemon_gid;
 }
 
-static wsag_error_t *check_powerless(const wsag_accounts_t *accounts, const wsag_account_t *account)
+static wsag_error_t *check_powerless(const wsag_accounts_t *accounts,
+                                     const wsag_unix_account_t *account)
 {
     if (account->uid == 0 || account->uid == accounts->daemon_uid ||
         is_powerful_group(accounts, account->gid))
@@ -29,8 +30,8 @@ static wsag_error_t *check_powerless(const wsag_accounts_t *accounts, const wsag
     return NULL;
 }
 
-static void load_groups(wsag_account_t *account, const wsag_accounts_t *accounts, const char *name,
-                        apr_pool_t *pool)
+static void load_groups(wsag_unix_account_t *account, const wsag_accounts_t *accounts,
+                        const char *name, apr_pool_t *pool)
 {
     int count = 0;
     gid_t *groups = NULL;
@@ -49,8 +50,8 @@ static wsag_error_t *add_named(wsag_accounts_t *accounts, const char *user, cons
     const struct passwd *entry = getpwnam(name);
     if (!entry)
         return wsag_errorf(WSAG_ERR_INVALID, "this machine has no such account");
-    wsag_account_t *account = apr_array_push(accounts->named);
-    *account = (wsag_account_t){
+    wsag_unix_account_t *account = apr_array_push(accounts->named);
+    *account = (wsag_unix_account_t){
         .user = apr_pstrdup(pool, user), .uid = entry->pw_uid, .gid = entry->pw_gid};
     load_groups(account, accounts, name, pool);
     return check_powerless(accounts, account);
@@ -64,11 +65,11 @@ wsag_error_t *wsag_accounts_load(wsag_accounts_t *accounts, const wsag_local_opt
         .daemon_uid = options->daemon_uid,
         .daemon_gid = options->daemon_gid,
         .keeper = {.uid = geteuid(), .gid = getegid()},
-        .named = apr_array_make(pool, 0, sizeof(wsag_account_t)),
+        .named = apr_array_make(pool, 0, sizeof(wsag_unix_account_t)),
     };
     if (!accounts->privileged)
         return NULL;
-    accounts->keeper = (wsag_account_t){.uid = options->first_uid, .gid = options->first_uid};
+    accounts->keeper = (wsag_unix_account_t){.uid = options->first_uid, .gid = options->first_uid};
     WSAG_TRY(wsag_error_wrapf(check_powerless(accounts, &accounts->keeper), "first_uid"));
     WSAG_TRY(wsag_accounts_check_unused(accounts, &accounts->keeper));
     const apr_array_header_t *names = options->accounts ? apr_table_elts(options->accounts) : NULL;
@@ -80,14 +81,14 @@ wsag_error_t *wsag_accounts_load(wsag_accounts_t *accounts, const wsag_local_opt
     return NULL;
 }
 
-wsag_error_t *wsag_accounts_find(wsag_account_t *account, const wsag_accounts_t *accounts,
+wsag_error_t *wsag_accounts_find(wsag_unix_account_t *account, const wsag_accounts_t *accounts,
                                  const char *owner, int64_t owner_number)
 {
     *account = accounts->keeper;
     if (!accounts->privileged)
         return NULL;
     for (int i = 0; i < accounts->named->nelts; i++) {
-        *account = APR_ARRAY_IDX(accounts->named, i, wsag_account_t);
+        *account = APR_ARRAY_IDX(accounts->named, i, wsag_unix_account_t);
         if (wsag_same(account->user, owner))
             return NULL;
     }
@@ -95,12 +96,12 @@ wsag_error_t *wsag_accounts_find(wsag_account_t *account, const wsag_accounts_t 
         return wsag_errorf(WSAG_ERR_INVALID, "there is no uid for user number %lld",
                            (long long)owner_number);
     uid_t uid = accounts->keeper.uid + (uid_t)owner_number;
-    *account = (wsag_account_t){.uid = uid, .gid = uid};
+    *account = (wsag_unix_account_t){.uid = uid, .gid = uid};
     return check_powerless(accounts, account);
 }
 
-wsag_error_t *wsag_accounts_find_temporary(wsag_account_t *account, const wsag_accounts_t *accounts,
-                                           int64_t sandbox_number)
+wsag_error_t *wsag_accounts_find_temporary(wsag_unix_account_t *account,
+                                           const wsag_accounts_t *accounts, int64_t sandbox_number)
 {
     *account = accounts->keeper;
     if (!accounts->privileged)
@@ -110,17 +111,18 @@ wsag_error_t *wsag_accounts_find_temporary(wsag_account_t *account, const wsag_a
         return wsag_errorf(WSAG_ERR_INVALID, "there is no uid for sandbox number %lld",
                            (long long)sandbox_number);
     uid_t uid = (uid_t)(highest - (sandbox_number - 1));
-    *account = (wsag_account_t){.uid = uid, .gid = uid};
+    *account = (wsag_unix_account_t){.uid = uid, .gid = uid};
     return check_powerless(accounts, account);
 }
 
-bool wsag_accounts_give(const wsag_accounts_t *accounts, const wsag_account_t *account, int file)
+bool wsag_accounts_give(const wsag_accounts_t *accounts, const wsag_unix_account_t *account,
+                        int file)
 {
     return !accounts->privileged || fchown(file, account->uid, account->gid) == 0;
 }
 
 wsag_error_t *wsag_accounts_check_unused(const wsag_accounts_t *accounts,
-                                         const wsag_account_t *account)
+                                         const wsag_unix_account_t *account)
 {
     if (accounts->privileged && !account->user &&
         (getpwuid(account->uid) || getgrgid(account->gid)))
@@ -131,7 +133,8 @@ wsag_error_t *wsag_accounts_check_unused(const wsag_accounts_t *accounts,
     return NULL;
 }
 
-wsag_error_t *wsag_accounts_become(const wsag_accounts_t *accounts, const wsag_account_t *account)
+wsag_error_t *wsag_accounts_become(const wsag_accounts_t *accounts,
+                                   const wsag_unix_account_t *account)
 {
     if (accounts->privileged && (setgroups(account->group_count, account->groups) < 0 ||
                                  setresgid(account->gid, account->gid, account->gid) < 0 ||
@@ -175,7 +178,8 @@ wsag_error_t *wsag_accounts_become_reader(const wsag_accounts_t *accounts)
     return become_keeper_with(accounts, CAP_DAC_READ_SEARCH);
 }
 
-wsag_error_t *wsag_accounts_act_as(const wsag_accounts_t *accounts, const wsag_account_t *account)
+wsag_error_t *wsag_accounts_act_as(const wsag_accounts_t *accounts,
+                                   const wsag_unix_account_t *account)
 {
     uid_t keeper = accounts->keeper.uid;
     if (accounts->privileged && (setgroups(account->group_count, account->groups) < 0 ||

@@ -15,13 +15,13 @@ enum {
     SHOWN_PATH = 200
 };
 
-static const char *shown(const wsag_piece_t *piece, apr_pool_t *pool)
+static const char *shown(const wsag_file_piece_t *piece, apr_pool_t *pool)
 {
     return wsag_printable(piece->path, SHOWN_PATH, pool);
 }
 
 /* Whatever a job can bring about is final, and not worth another try. */
-static wsag_error_t *failed(const char *action, const wsag_piece_t *piece, apr_pool_t *pool)
+static wsag_error_t *failed(const char *action, const wsag_file_piece_t *piece, apr_pool_t *pool)
 {
     int cause = errno;
     bool ours = cause == EIO || cause == ENOSPC || cause == ENOMEM || cause == EMFILE ||
@@ -34,12 +34,12 @@ static wsag_error_t *failed(const char *action, const wsag_piece_t *piece, apr_p
                        wsag_tree_strerror(cause));
 }
 
-static wsag_error_t *not_a_file(const wsag_piece_t *piece, apr_pool_t *pool)
+static wsag_error_t *not_a_file(const wsag_file_piece_t *piece, apr_pool_t *pool)
 {
     return wsag_errorf(WSAG_ERR_INVALID, "'%s' is not an ordinary file", shown(piece, pool));
 }
 
-wsag_error_t *wsag_piece_check(const wsag_piece_t *piece, apr_pool_t *scratch_pool)
+wsag_error_t *wsag_piece_check(const wsag_file_piece_t *piece, apr_pool_t *scratch_pool)
 {
     const char *flaw = wsag_path_flaw(piece->path);
     if (flaw)
@@ -56,14 +56,14 @@ wsag_error_t *wsag_piece_check(const wsag_piece_t *piece, apr_pool_t *scratch_po
 
 /* A draft's name follows from its file's, so the next try at an upload takes the place of the last.
  */
-static const char *name_to_write(const wsag_piece_t *piece, const char *name, apr_pool_t *pool)
+static const char *name_to_write(const wsag_file_piece_t *piece, const char *name, apr_pool_t *pool)
 {
     return piece->flags & WSAG_PUT_DRAFT
                ? apr_psprintf(pool, ".wsag-%.16s", wsag_digest(name, strlen(name), pool))
                : name;
 }
 
-static wsag_error_t *check_room(const wsag_piece_t *piece, int workspace, int64_t used,
+static wsag_error_t *check_room(const wsag_file_piece_t *piece, int workspace, int64_t used,
                                 int64_t limit, apr_pool_t *pool)
 {
     const char *name;
@@ -89,7 +89,7 @@ static wsag_error_t *check_room(const wsag_piece_t *piece, int workspace, int64_
     return NULL;
 }
 
-static bool write_into(const wsag_piece_t *piece, int parent, const char *name)
+static bool write_into(const wsag_file_piece_t *piece, int parent, const char *name)
 {
     if (piece->offset == 0)
         unlinkat(parent, name, 0);
@@ -107,7 +107,7 @@ static bool write_into(const wsag_piece_t *piece, int parent, const char *name)
     return written;
 }
 
-wsag_error_t *wsag_piece_write(const wsag_piece_t *piece, int workspace, int64_t used,
+wsag_error_t *wsag_piece_write(const wsag_file_piece_t *piece, int workspace, int64_t used,
                                int64_t limit, apr_pool_t *scratch_pool)
 {
     WSAG_TRY(wsag_piece_check(piece, scratch_pool));
@@ -127,7 +127,7 @@ wsag_error_t *wsag_piece_write(const wsag_piece_t *piece, int workspace, int64_t
     return err;
 }
 
-static wsag_error_t *read_from(wsag_piece_t *piece, int file, apr_pool_t *pool)
+static wsag_error_t *read_from(wsag_file_piece_t *piece, int file, apr_pool_t *pool)
 {
     struct stat status;
     if (fstat(file, &status) < 0 || !S_ISREG(status.st_mode))
@@ -144,7 +144,7 @@ static wsag_error_t *read_from(wsag_piece_t *piece, int file, apr_pool_t *pool)
     return got < 0 ? failed("read", piece, pool) : NULL;
 }
 
-wsag_error_t *wsag_piece_read(wsag_piece_t *piece, int workspace, apr_pool_t *scratch_pool)
+wsag_error_t *wsag_piece_read(wsag_file_piece_t *piece, int workspace, apr_pool_t *scratch_pool)
 {
     WSAG_TRY(wsag_piece_check(piece, scratch_pool));
     int file = wsag_tree_open(workspace, piece->path, O_RDONLY);

@@ -27,6 +27,6 @@ wsag_order_t wsag_order_booking(wsag_verb_t verb, const wsag_job_spec_t *spec);
 wsag_error_t *wsag_order_job(wsag_order_t *order, const wsag_runner_t *runner,
                              const wsag_job_spec_t *spec, const char *home, apr_pool_t *pool);
 
-wsag_job_status_t wsag_outcome_status(const wsag_outcome_t *outcome, apr_pool_t *pool);
+wsag_job_status_t wsag_outcome_status(const wsag_job_outcome_t *outcome, apr_pool_t *pool);
 
 #endif

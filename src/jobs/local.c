@@ -96,7 +96,7 @@ wsag_error_t *wsag_order_job(wsag_order_t *order, const wsag_runner_t *runner,
         WSAG_TRY(add_rlimit(order, &APR_ARRAY_IDX(application->rlimits, i, wsag_rlimit_t)));
     order->resources = strings_of(&order->head.resource_count, resource_variables(spec, pool));
     WSAG_TRY(wsag_staging_describe(order, application, home, pool));
-    wsag_account_t account;
+    wsag_unix_account_t account;
     return wsag_runner_admit(&account, runner, order);
 }
 
@@ -107,7 +107,7 @@ wsag_error_t *wsag_local_ask_about(wsag_local_t *local, wsag_verb_t verb, const 
 }
 
 /* Watch the job if it is running, or if it was `submitted` and may have ended already. */
-static wsag_error_t *look(wsag_record_t *record, wsag_local_t *local, const char *id,
+static wsag_error_t *look(wsag_job_record_t *record, wsag_local_t *local, const char *id,
                           bool submitted)
 {
     wsag_error_t *err = wsag_record_look(record, local->runner.jobs, id);
@@ -117,7 +117,7 @@ static wsag_error_t *look(wsag_record_t *record, wsag_local_t *local, const char
     return err;
 }
 
-static wsag_error_t *read_outcome(wsag_record_t *record, wsag_local_t *local, const char *id)
+static wsag_error_t *read_outcome(wsag_job_record_t *record, wsag_local_t *local, const char *id)
 {
     WSAG_TRY(look(record, local, id, false));
     if (record->outcome.phase != WSAG_JOB_RUNNING || record->supervisor)
@@ -155,7 +155,7 @@ static wsag_error_t *local_submit(wsag_adapter_t *adapter, const wsag_job_spec_t
                                   apr_pool_t *scratch_pool)
 {
     wsag_local_t *local = local_of(adapter);
-    wsag_record_t record;
+    wsag_job_record_t record;
     /* A job that has started stands, even if the site would no longer admit it. */
     WSAG_TRY(look(&record, local, spec->id, false));
     if (record.outcome.phase == WSAG_JOB_WAITING) {
@@ -167,7 +167,7 @@ static wsag_error_t *local_submit(wsag_adapter_t *adapter, const wsag_job_spec_t
     return record.supervisor ? NULL : look(&record, local, spec->id, true);
 }
 
-wsag_job_status_t wsag_outcome_status(const wsag_outcome_t *outcome, apr_pool_t *pool)
+wsag_job_status_t wsag_outcome_status(const wsag_job_outcome_t *outcome, apr_pool_t *pool)
 {
     wsag_job_status_t status = {.phase = outcome->phase,
                                 .started = outcome->started,
@@ -181,7 +181,7 @@ wsag_job_status_t wsag_outcome_status(const wsag_outcome_t *outcome, apr_pool_t 
 static wsag_error_t *local_status(wsag_job_status_t *status, wsag_adapter_t *adapter,
                                   const char *id, apr_pool_t *pool)
 {
-    wsag_record_t record;
+    wsag_job_record_t record;
     WSAG_TRY(read_outcome(&record, local_of(adapter), id));
     *status = wsag_outcome_status(&record.outcome, pool);
     return NULL;
@@ -196,7 +196,7 @@ static wsag_error_t *local_cancel(wsag_adapter_t *adapter, const char *id,
 static wsag_error_t *local_usage(wsag_job_usage_t *usage, wsag_adapter_t *adapter, const char *id,
                                  WSAG_UNUSED apr_pool_t *scratch_pool)
 {
-    wsag_record_t record;
+    wsag_job_record_t record;
     WSAG_TRY(read_outcome(&record, local_of(adapter), id));
     if (record.outcome.phase <= WSAG_JOB_RUNNING)
         return wsag_errorf(WSAG_ERR_BAD_STATE, "job %s has not ended", id);
@@ -259,7 +259,7 @@ static wsag_error_t *local_retime(wsag_adapter_t *adapter, const wsag_job_spec_t
 }
 
 static wsag_error_t *order_piece(wsag_order_t *order, wsag_verb_t verb, const wsag_job_spec_t *spec,
-                                 const wsag_piece_t *piece, apr_pool_t *pool)
+                                 const wsag_file_piece_t *piece, apr_pool_t *pool)
 {
     *order = wsag_order_booking(verb, spec);
     order->fields[WSAG_FIELD_PATH] = piece->path;
@@ -274,7 +274,7 @@ static wsag_error_t *local_put_file(wsag_adapter_t *adapter, const wsag_job_spec
                                     size_t size, unsigned flags, apr_pool_t *scratch_pool)
 {
     wsag_order_t order;
-    wsag_piece_t piece = {.path = path, .offset = offset, .size = size, .flags = flags};
+    wsag_file_piece_t piece = {.path = path, .offset = offset, .size = size, .flags = flags};
     WSAG_TRY(order_piece(&order, WSAG_VERB_PUT, spec, &piece, scratch_pool));
     return wsag_launcher_exchange(local_of(adapter)->launcher, &order, bytes, NULL, NULL);
 }
@@ -284,7 +284,7 @@ static wsag_error_t *local_get_file(char *buffer, size_t *size, wsag_adapter_t *
                                     apr_pool_t *scratch_pool)
 {
     wsag_order_t order;
-    wsag_piece_t piece = {
+    wsag_file_piece_t piece = {
         .path = path, .offset = offset, .size = WSAG_MIN(*size, WSAG_LARGEST_PIECE)};
     *size = 0;
     WSAG_TRY(order_piece(&order, WSAG_VERB_GET, spec, &piece, scratch_pool));
@@ -297,7 +297,7 @@ static wsag_error_t *local_stat_file(wsag_file_facts_t *facts, wsag_adapter_t *a
 {
     wsag_order_t order;
     size_t size;
-    wsag_piece_t piece = {.path = path, .size = sizeof *facts, .flags = WSAG_PIECE_FACTS};
+    wsag_file_piece_t piece = {.path = path, .size = sizeof *facts, .flags = WSAG_PIECE_FACTS};
     WSAG_TRY(order_piece(&order, WSAG_VERB_GET, spec, &piece, scratch_pool));
     return wsag_launcher_exchange(local_of(adapter)->launcher, &order, NULL, (char *)facts, &size);
 }

@@ -35,7 +35,7 @@ typedef enum wsag_verb_t {
     WSAG_VERB_COUNT
 } wsag_verb_t;
 
-typedef enum wsag_field_t {
+typedef enum wsag_order_field_t {
     WSAG_FIELD_ID,
     WSAG_FIELD_OWNER,
     WSAG_FIELD_INPUT,
@@ -45,7 +45,7 @@ typedef enum wsag_field_t {
     WSAG_FIELD_SANDBOX,
     WSAG_FIELD_PATH, /* of a piece */
     WSAG_FIELD_COUNT
-} wsag_field_t;
+} wsag_order_field_t;
 
 /** What init holds a job to where no cgroup does. The supervisor sends another when it changes. */
 typedef struct wsag_confinement_t {
@@ -135,7 +135,7 @@ static inline bool wsag_order_limits(const wsag_order_t *order, int resource)
     return order->head.rlimits_given >> resource & 1;
 }
 
-static inline bool wsag_order_has(const wsag_order_t *order, wsag_field_t field)
+static inline bool wsag_order_has(const wsag_order_t *order, wsag_order_field_t field)
 {
     return order->fields[field] && *order->fields[field];
 }

@@ -36,7 +36,7 @@ typedef struct before_t {
     wsag_cgroup_t origin;        /* only the parts that it can be moved out of */
     wsag_cgroup_t parent;        /* of the group that it is moved to */
     wsag_cgroup_limits_t limits; /* the most that it could have in its origin */
-    wsag_traits_t traits;
+    wsag_process_traits_t traits;
 } before_t;
 
 static bool hold(held_t *held, int64_t pid)
@@ -83,7 +83,7 @@ static bool is_the_sites(const held_t *held, const wsag_runner_t *runner)
 static wsag_error_t *find_owners_uid(uid_t *uid, const wsag_runner_t *runner,
                                      const wsag_order_t *order)
 {
-    wsag_account_t account;
+    wsag_unix_account_t account;
     WSAG_TRY(wsag_accounts_find(&account, &runner->accounts, order->fields[WSAG_FIELD_OWNER],
                                 order->head.owner_number));
     *uid = account.uid;
@@ -297,7 +297,7 @@ static bool regroup(const before_t *before, const wsag_boost_t *boost, const hel
 /* Children that it started since inherited the boost, and follow it. */
 static bool retune(const before_t *before, const wsag_boost_t *boost, const held_t *held)
 {
-    const wsag_traits_t *base = &before->traits;
+    const wsag_process_traits_t *base = &before->traits;
     if (!wsag_traits_apply(base, &before->boost, boost, held->pid, held->folder, false))
         return false;
     wsag_pids_t heirs = wsag_process_descendants(held->pid);

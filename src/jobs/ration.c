@@ -47,8 +47,8 @@ static bool limit_group(const wsag_note_t *note)
 }
 
 wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runner,
-                               const wsag_order_t *order, const wsag_record_t *record,
-                               const wsag_record_t *lodging, int workspace)
+                               const wsag_order_t *order, const wsag_job_record_t *record,
+                               const wsag_job_record_t *lodging, int workspace)
 {
     *ration = WSAG_NO_RATION;
     ration->record = record;
@@ -72,7 +72,7 @@ wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runne
                : NULL;
 }
 
-wsag_error_t *wsag_ration_change(const wsag_record_t *record, const wsag_order_t *order)
+wsag_error_t *wsag_ration_change(const wsag_job_record_t *record, const wsag_order_t *order)
 {
     wsag_note_t note;
     if (!wsag_record_read_note(&note, record))

@@ -13,8 +13,8 @@
 
 typedef struct wsag_ration_t {
     wsag_note_t note;
-    const wsag_record_t *record;
-    const wsag_record_t *sandbox; /* the record of the one that it runs in; or NULL */
+    const wsag_job_record_t *record;
+    const wsag_job_record_t *sandbox; /* the record of the one that it runs in; or NULL */
     int64_t sandbox_storage;
     int64_t default_storage;
     int changes; /* readable when wsag_ration_reload is due; or -1 */
@@ -30,11 +30,11 @@ typedef struct wsag_ration_t {
 /** Make the job's cgroup, which the caller removes even after a failure, and write its note. Comes
  * before giving up root. `lodging` is the record of its sandbox, if it has one. */
 wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runner,
-                               const wsag_order_t *order, const wsag_record_t *record,
-                               const wsag_record_t *lodging, int workspace);
+                               const wsag_order_t *order, const wsag_job_record_t *record,
+                               const wsag_job_record_t *lodging, int workspace);
 
 /** From another process: give the running job of `record` the order's totals. */
-wsag_error_t *wsag_ration_change(const wsag_record_t *record, const wsag_order_t *order);
+wsag_error_t *wsag_ration_change(const wsag_job_record_t *record, const wsag_order_t *order);
 
 /** The command is about to start. */
 wsag_confinement_t wsag_ration_begin(wsag_ration_t *ration);

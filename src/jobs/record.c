@@ -23,26 +23,26 @@ typedef enum lock_t {
     TURN
 } lock_t;
 
-_Static_assert(sizeof(wsag_outcome_t) <= SECTOR, "a record is written in one piece");
+_Static_assert(sizeof(wsag_job_outcome_t) <= SECTOR, "a record is written in one piece");
 
 const char *const wsag_stream_files[] = {
     [WSAG_STREAM_OUTPUT] = "stdout",
     [WSAG_STREAM_ERROR] = "stderr",
 };
 
-static wsag_error_t *failed(const wsag_record_t *record, const char *action)
+static wsag_error_t *failed(const wsag_job_record_t *record, const char *action)
 {
     return wsag_error_system(errno, "cannot %s jobs/%s/" WSAG_RECORD_FILE, action, record->id);
 }
 
-static bool lock(const wsag_record_t *record, int command, short type, lock_t which)
+static bool lock(const wsag_job_record_t *record, int command, short type, lock_t which)
 {
     struct flock range = {.l_type = type, .l_start = which, .l_len = 1};
     return TEMP_FAILURE_RETRY(fcntl(record->file, command, &range)) == 0;
 }
 
 /* The life is a classic lock: it names its holder, and the holder's children do not inherit it. */
-static wsag_error_t *read_life(wsag_record_t *record)
+static wsag_error_t *read_life(wsag_job_record_t *record)
 {
     struct flock range = {.l_type = F_RDLCK, .l_start = LIFE, .l_len = 1};
     if (fcntl(record->file, F_GETLK, &range) < 0)
@@ -51,9 +51,9 @@ static wsag_error_t *read_life(wsag_record_t *record)
     return NULL;
 }
 
-static wsag_error_t *load(wsag_record_t *record, short guard)
+static wsag_error_t *load(wsag_job_record_t *record, short guard)
 {
-    wsag_outcome_t *outcome = &record->outcome;
+    wsag_job_outcome_t *outcome = &record->outcome;
     if (!lock(record, F_OFD_SETLKW, guard, GUARD))
         return failed(record, "lock");
     ssize_t size = pread(record->file, outcome, sizeof *outcome, 0);
@@ -61,7 +61,7 @@ static wsag_error_t *load(wsag_record_t *record, short guard)
         return failed(record, "read");
     /* A damaged record may be that of a job which ran, so it must not read as waiting. */
     if ((size > 0 && size != sizeof *outcome) || (uint32_t)outcome->phase >= WSAG_JOB_PHASE_COUNT)
-        *outcome = (wsag_outcome_t){.phase = WSAG_JOB_RUNNING};
+        *outcome = (wsag_job_outcome_t){.phase = WSAG_JOB_RUNNING};
     if (outcome->phase <= WSAG_JOB_RUNNING)
         outcome->exit_code = -1;
     outcome->detail[sizeof outcome->detail - 1] = '\0';
@@ -69,10 +69,10 @@ static wsag_error_t *load(wsag_record_t *record, short guard)
 }
 
 /* What cannot be made durable is taken back, so that nobody acts on it. */
-static wsag_error_t *save(const wsag_record_t *record)
+static wsag_error_t *save(const wsag_job_record_t *record)
 {
     const ssize_t size = sizeof record->outcome;
-    wsag_outcome_t before = {0};
+    wsag_job_outcome_t before = {0};
     if (pread(record->file, &before, size, 0) < 0)
         return failed(record, "read");
     bool first = before.phase == WSAG_JOB_WAITING;
@@ -108,7 +108,7 @@ wsag_error_t *wsag_record_open_file(int *file, int jobs, const char *id, const c
 }
 
 /* Comes after the folder's record, which goes only once this one is there. */
-static wsag_error_t *consult_past(wsag_record_t *record)
+static wsag_error_t *consult_past(wsag_job_record_t *record)
 {
     if (record->outcome.phase != WSAG_JOB_WAITING)
         return NULL;
@@ -117,7 +117,7 @@ static wsag_error_t *consult_past(wsag_record_t *record)
     int file = openat(record->jobs, path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (file < 0)
         return errno == ENOENT ? NULL : wsag_error_system(errno, "cannot read jobs/%s", path);
-    wsag_record_t past = {.id = record->id, .file = file};
+    wsag_job_record_t past = {.id = record->id, .file = file};
     wsag_error_t *err = load(&past, F_RDLCK);
     close(file);
     record->outcome = past.outcome;
@@ -127,9 +127,9 @@ static wsag_error_t *consult_past(wsag_record_t *record)
     return err;
 }
 
-wsag_error_t *wsag_record_look(wsag_record_t *record, int jobs, const char *id)
+wsag_error_t *wsag_record_look(wsag_job_record_t *record, int jobs, const char *id)
 {
-    *record = (wsag_record_t){.id = id, .jobs = jobs, .folder = -1, .outcome.exit_code = -1};
+    *record = (wsag_job_record_t){.id = id, .jobs = jobs, .folder = -1, .outcome.exit_code = -1};
     WSAG_TRY(wsag_record_open_file(&record->file, jobs, id, WSAG_RECORD_FILE));
     if (record->file < 0)
         return consult_past(record);
@@ -141,7 +141,7 @@ wsag_error_t *wsag_record_look(wsag_record_t *record, int jobs, const char *id)
     return consult_past(record);
 }
 
-void wsag_record_close(wsag_record_t *record)
+void wsag_record_close(wsag_job_record_t *record)
 {
     if (record->file >= 0)
         close(record->file);
@@ -150,9 +150,9 @@ void wsag_record_close(wsag_record_t *record)
     record->file = record->folder = -1;
 }
 
-wsag_error_t *wsag_record_open(wsag_record_t *record, int jobs, const char *id)
+wsag_error_t *wsag_record_open(wsag_job_record_t *record, int jobs, const char *id)
 {
-    *record = (wsag_record_t){.id = id, .jobs = jobs, .folder = -1, .file = -1};
+    *record = (wsag_job_record_t){.id = id, .jobs = jobs, .folder = -1, .file = -1};
     WSAG_TRY(wsag_record_check_id(id));
     if (mkdirat(jobs, id, S_IRWXU | S_IRGRP | S_IXGRP) < 0 && errno != EEXIST)
         return failed(record, "make the folder of");
@@ -170,7 +170,7 @@ wsag_error_t *wsag_record_open(wsag_record_t *record, int jobs, const char *id)
     return consult_past(record);
 }
 
-wsag_error_t *wsag_record_find_supervisor(int *pidfd, wsag_record_t *record)
+wsag_error_t *wsag_record_find_supervisor(int *pidfd, wsag_job_record_t *record)
 {
     *pidfd = -1;
     if (!record->supervisor)
@@ -188,14 +188,14 @@ wsag_error_t *wsag_record_find_supervisor(int *pidfd, wsag_record_t *record)
     return err;
 }
 
-static void release(const wsag_record_t *record, bool life_too)
+static void release(const wsag_job_record_t *record, bool life_too)
 {
     if (life_too)
         lock(record, F_SETLK, F_UNLCK, LIFE);
     lock(record, F_OFD_SETLK, F_UNLCK, GUARD);
 }
 
-wsag_error_t *wsag_record_start(wsag_record_t *record, apr_time_t at)
+wsag_error_t *wsag_record_start(wsag_job_record_t *record, apr_time_t at)
 {
     if (!lock(record, F_SETLK, F_WRLCK, LIFE))
         return failed(record, "lock");
@@ -206,7 +206,7 @@ wsag_error_t *wsag_record_start(wsag_record_t *record, apr_time_t at)
     return err;
 }
 
-wsag_error_t *wsag_record_end(wsag_record_t *record)
+wsag_error_t *wsag_record_end(wsag_job_record_t *record)
 {
     if (!lock(record, F_OFD_SETLKW, F_WRLCK, GUARD))
         return failed(record, "lock");
@@ -219,7 +219,7 @@ wsag_error_t *wsag_record_end(wsag_record_t *record)
     return err;
 }
 
-wsag_error_t *wsag_record_use(wsag_record_t *record)
+wsag_error_t *wsag_record_use(wsag_job_record_t *record)
 {
     if (!lock(record, F_OFD_SETLK, F_RDLCK, USE))
         return failed(record, "lock");
@@ -227,17 +227,17 @@ wsag_error_t *wsag_record_use(wsag_record_t *record)
     return NULL;
 }
 
-wsag_error_t *wsag_record_take_turn(wsag_record_t *record)
+wsag_error_t *wsag_record_take_turn(wsag_job_record_t *record)
 {
     return lock(record, F_OFD_SETLKW, F_WRLCK, TURN) ? NULL : failed(record, "lock");
 }
 
-bool wsag_record_seize(wsag_record_t *record)
+bool wsag_record_seize(wsag_job_record_t *record)
 {
     return lock(record, F_OFD_SETLK, F_WRLCK, USE);
 }
 
-static bool remember(const wsag_record_t *record)
+static bool remember(const wsag_job_record_t *record)
 {
     mkdirat(record->jobs, PAST, S_IRWXU | S_IRGRP | S_IXGRP);
     int past = openat(record->jobs, PAST, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -250,7 +250,7 @@ static bool remember(const wsag_record_t *record)
     return linked;
 }
 
-wsag_error_t *wsag_record_retire(wsag_record_t *record)
+wsag_error_t *wsag_record_retire(wsag_job_record_t *record)
 {
     if ((record->outcome.phase != WSAG_JOB_WAITING && !remember(record)) ||
         unlinkat(record->folder, WSAG_RECORD_FILE, 0) < 0 ||
@@ -259,12 +259,12 @@ wsag_error_t *wsag_record_retire(wsag_record_t *record)
     return NULL;
 }
 
-bool wsag_record_read_note(wsag_note_t *note, const wsag_record_t *record)
+bool wsag_record_read_note(wsag_note_t *note, const wsag_job_record_t *record)
 {
     return pread(record->file, note, sizeof *note, SECTOR) == sizeof *note;
 }
 
-wsag_error_t *wsag_record_write_note(const wsag_record_t *record, const wsag_note_t *note)
+wsag_error_t *wsag_record_write_note(const wsag_job_record_t *record, const wsag_note_t *note)
 {
     errno = ENOSPC; /* what a short write means */
     return pwrite(record->file, note, sizeof *note, SECTOR) == sizeof *note
@@ -272,7 +272,7 @@ wsag_error_t *wsag_record_write_note(const wsag_record_t *record, const wsag_not
                : failed(record, "write");
 }
 
-void wsag_outcome_add(wsag_outcome_t *outcome, const char *format, ...)
+void wsag_outcome_add(wsag_job_outcome_t *outcome, const char *format, ...)
 {
     size_t used = strlen(outcome->detail);
     if (used)
@@ -283,7 +283,7 @@ void wsag_outcome_add(wsag_outcome_t *outcome, const char *format, ...)
     va_end(arguments);
 }
 
-void wsag_outcome_end(wsag_outcome_t *outcome, wsag_job_phase_t phase, int exit_code,
+void wsag_outcome_end(wsag_job_outcome_t *outcome, wsag_job_phase_t phase, int exit_code,
                       const char *format, ...)
 {
     outcome->phase = phase;

@@ -26,12 +26,13 @@ typedef struct request_t {
     const wsag_runner_t *runner;
     int connection;
     wsag_order_t order;
-    wsag_record_t record;
-    wsag_record_t lodging; /* the record that goes with the workspace, where it is opened apart */
+    wsag_job_record_t record;
+    wsag_job_record_t
+        lodging; /* the record that goes with the workspace, where it is opened apart */
     wsag_supervision_t supervision;
     wsag_ration_t ration;
     wsag_sandbox_t stager;
-    wsag_piece_t piece;
+    wsag_file_piece_t piece;
     int network;
     bool started; /* this process has a job to supervise */
     apr_pool_t *pool;
@@ -63,7 +64,7 @@ static wsag_error_t *open_record(request_t *request)
 static wsag_error_t *make_files(request_t *request)
 {
     wsag_supervision_t *supervision = &request->supervision;
-    const wsag_record_t *record = &request->record;
+    const wsag_job_record_t *record = &request->record;
     for (size_t i = 0; i < WSAG_COUNT(supervision->files); i++) {
         supervision->files[i] =
             openat(record->folder, wsag_stream_files[i],
@@ -118,7 +119,7 @@ static wsag_error_t *start(request_t *request)
 static wsag_error_t *submit(request_t *request)
 {
     const wsag_order_t *order = &request->order;
-    wsag_account_t *account = &request->supervision.sandbox.account;
+    wsag_unix_account_t *account = &request->supervision.sandbox.account;
     WSAG_TRY(wsag_runner_admit(account, request->runner, order));
     WSAG_TRY(wsag_record_check_id(order->fields[WSAG_FIELD_ID]));
     if (wsag_same(order->fields[WSAG_FIELD_ID], order->fields[WSAG_FIELD_SANDBOX]))
@@ -158,7 +159,7 @@ static void supervise(request_t *request)
         wsag_error_clear(err);
 }
 
-static wsag_error_t *signal_supervisor(wsag_record_t *record, int signal)
+static wsag_error_t *signal_supervisor(wsag_job_record_t *record, int signal)
 {
     int supervisor;
     WSAG_TRY(wsag_record_find_supervisor(&supervisor, record));
@@ -170,7 +171,7 @@ static wsag_error_t *signal_supervisor(wsag_record_t *record, int signal)
 
 static wsag_error_t *cancel(request_t *request)
 {
-    wsag_record_t *record = &request->record;
+    wsag_job_record_t *record = &request->record;
     WSAG_TRY(open_record(request));
     if (record->outcome.phase == WSAG_JOB_WAITING) {
         wsag_outcome_end(&record->outcome, WSAG_JOB_CANCELLED, -1, "cancelled before it started");
@@ -181,7 +182,7 @@ static wsag_error_t *cancel(request_t *request)
 
 static wsag_error_t *collect(request_t *request)
 {
-    wsag_record_t *record = &request->record;
+    wsag_job_record_t *record = &request->record;
     WSAG_TRY(open_record(request));
     if (record->outcome.phase != WSAG_JOB_RUNNING || record->supervisor)
         return NULL;
@@ -201,7 +202,7 @@ static wsag_error_t *release(request_t *request)
 static wsag_error_t *share(request_t *request)
 {
     const wsag_order_t *order = &request->order;
-    wsag_record_t *record = &request->record;
+    wsag_job_record_t *record = &request->record;
     WSAG_TRY(wsag_runner_check_booking(order));
     WSAG_TRY(open_record(request));
     if (record->supervisor) {
@@ -216,7 +217,7 @@ static wsag_error_t *share(request_t *request)
 
 static wsag_error_t *retime(request_t *request)
 {
-    wsag_record_t *record = &request->record;
+    wsag_job_record_t *record = &request->record;
     wsag_note_t note;
     WSAG_TRY(wsag_runner_check_booking(&request->order));
     WSAG_TRY(open_record(request));
@@ -240,14 +241,14 @@ static wsag_error_t *bind_process(request_t *request)
     return wsag_outside_share(request->runner, &request->order, request->pool);
 }
 
-static wsag_error_t *open_piece(wsag_account_t *account, int *workspace, request_t *request)
+static wsag_error_t *open_piece(wsag_unix_account_t *account, int *workspace, request_t *request)
 {
     const wsag_order_t *order = &request->order;
-    wsag_piece_t *piece = &request->piece;
-    *piece = (wsag_piece_t){.path = order->fields[WSAG_FIELD_PATH],
-                            .offset = order->head.piece_offset,
-                            .size = order->head.piece_size,
-                            .flags = (unsigned)order->head.piece_flags};
+    wsag_file_piece_t *piece = &request->piece;
+    *piece = (wsag_file_piece_t){.path = order->fields[WSAG_FIELD_PATH],
+                                 .offset = order->head.piece_offset,
+                                 .size = order->head.piece_size,
+                                 .flags = (unsigned)order->head.piece_flags};
     WSAG_TRY(wsag_piece_check(piece, request->pool));
     WSAG_TRY(wsag_runner_check_booking(order));
     WSAG_TRY(wsag_runner_account(account, request->runner, order));
@@ -264,8 +265,8 @@ static wsag_error_t *open_piece(wsag_account_t *account, int *workspace, request
 static wsag_error_t *put(request_t *request)
 {
     const wsag_runner_t *runner = request->runner;
-    wsag_record_t *record = &request->lodging;
-    wsag_account_t account;
+    wsag_job_record_t *record = &request->lodging;
+    wsag_unix_account_t account;
     int workspace = -1;
     WSAG_TRY(open_piece(&account, &workspace, request));
     WSAG_TRY(wsag_record_take_turn(record));
@@ -278,7 +279,7 @@ static wsag_error_t *put(request_t *request)
 
 static wsag_error_t *get(request_t *request)
 {
-    wsag_account_t account;
+    wsag_unix_account_t account;
     int workspace = -1;
     WSAG_TRY(open_piece(&account, &workspace, request));
     WSAG_TRY(wsag_accounts_act_as(&request->runner->accounts, &account));
@@ -286,7 +287,7 @@ static wsag_error_t *get(request_t *request)
 }
 
 /* Run one of the site's own programs as the keeper, for as long as the front waits for it. */
-static wsag_error_t *run_program(wsag_outcome_t *outcome, const char **said, request_t *request,
+static wsag_error_t *run_program(wsag_job_outcome_t *outcome, const char **said, request_t *request,
                                  const char *program, apr_interval_time_t timeout)
 {
     const wsag_runner_t *runner = request->runner;
@@ -327,7 +328,7 @@ static wsag_error_t *confirm(request_t *request)
     WSAG_TRY(wsag_record_check_id(request->order.fields[WSAG_FIELD_ID]));
     WSAG_TRY(wsag_runner_check_booking(&request->order));
     WSAG_TRY(wsag_runner_check_resources(&request->order));
-    wsag_outcome_t outcome = {0};
+    wsag_job_outcome_t outcome = {0};
     const char *said = "";
     WSAG_TRY(
         run_program(&outcome, &said, request, runner->confirm_program, runner->confirm_timeout));
@@ -348,7 +349,7 @@ static wsag_error_t *probe(request_t *request)
     sandbox->isolated = true;
     WSAG_TRY(wsag_workspace_make(&sandbox->workspace, request->runner->jobs, "probe",
                                  &sandbox->account, request->runner));
-    wsag_outcome_t outcome = {0};
+    wsag_job_outcome_t outcome = {0};
     const char *said = "";
     WSAG_TRY(run_program(&outcome, &said, request, "true", PROBE_TIMEOUT));
     return outcome.exit_code == 0 ? NULL : wsag_errorf(WSAG_ERR_UNSUPPORTED, "%s", said);

@@ -153,7 +153,7 @@ static wsag_error_t *check_command(const wsag_order_t *order)
     return NULL;
 }
 
-wsag_error_t *wsag_runner_account(wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_runner_account(wsag_unix_account_t *account, const wsag_runner_t *runner,
                                   const wsag_order_t *order)
 {
     if (wsag_order_has(order, WSAG_FIELD_SANDBOX))
@@ -162,7 +162,7 @@ wsag_error_t *wsag_runner_account(wsag_account_t *account, const wsag_runner_t *
                               order->head.owner_number);
 }
 
-wsag_error_t *wsag_runner_admit(wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_runner_admit(wsag_unix_account_t *account, const wsag_runner_t *runner,
                                 const wsag_order_t *order)
 {
     if (runner->not_isolated && !order->head.owner_is_admin)

@@ -49,11 +49,11 @@ wsag_error_t *wsag_runner_check_booking(const wsag_order_t *order);
 wsag_error_t *wsag_runner_check_resources(const wsag_order_t *order);
 
 /** Whose identity the order's processes and files have. Does not block. */
-wsag_error_t *wsag_runner_account(wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_runner_account(wsag_unix_account_t *account, const wsag_runner_t *runner,
                                   const wsag_order_t *order);
 
 /** Check a job, and say who runs it. Does not block. */
-wsag_error_t *wsag_runner_admit(wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_runner_admit(wsag_unix_account_t *account, const wsag_runner_t *runner,
                                 const wsag_order_t *order);
 
 #endif

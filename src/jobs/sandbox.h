@@ -5,7 +5,7 @@
 #include "jobs/runner.h"
 
 typedef struct wsag_sandbox_t {
-    wsag_account_t account;
+    wsag_unix_account_t account;
     bool isolated;
     bool staging;      /* it holds the stager, and not init */
     bool network_made; /* this process is in an empty network namespace that is the job's alone */

@@ -41,21 +41,22 @@ static const char *const *next(const stager_t *stager, const char *const *string
     return strings < order->transfers + order->head.transfer_count ? strings : NULL;
 }
 
-static wsag_transfer_t prepare(const stager_t *stager, const char *const *strings, int url)
+static wsag_file_transfer_t prepare(const stager_t *stager, const char *const *strings, int url)
 {
-    return (wsag_transfer_t){.url = strings[url],
-                             .file = -1,
-                             .room = stager->order.head.transfer_size,
-                             .sized = stager->order.head.transfer_size,
-                             .bandwidth = stager->order.head.paced ? stager->bandwidth : NULL,
-                             .pace.last = wsag_process_uptime(),
-                             .creation = (wsag_creation_t)(*strings[WSAG_TRANSFER_CREATION] - '0'),
-                             .executable = *strings[WSAG_TRANSFER_RUN],
-                             .authority = stager->order.arguments[0],
-                             .prefixes = &stager->prefixes};
+    return (wsag_file_transfer_t){.url = strings[url],
+                                  .file = -1,
+                                  .room = stager->order.head.transfer_size,
+                                  .sized = stager->order.head.transfer_size,
+                                  .bandwidth = stager->order.head.paced ? stager->bandwidth : NULL,
+                                  .pace.last = wsag_process_uptime(),
+                                  .creation =
+                                      (wsag_creation_t)(*strings[WSAG_TRANSFER_CREATION] - '0'),
+                                  .executable = *strings[WSAG_TRANSFER_RUN],
+                                  .authority = stager->order.arguments[0],
+                                  .prefixes = &stager->prefixes};
 }
 
-static bool fail_locally(wsag_transfer_t *transfer)
+static bool fail_locally(wsag_file_transfer_t *transfer)
 {
     return wsag_transfer_fail(transfer, "%s", wsag_tree_strerror(errno));
 }
@@ -78,7 +79,7 @@ static const char *without_secrets(const char *url)
 }
 
 static void blame(const stager_t *stager, const char *file, const char *way,
-                  const wsag_transfer_t *transfer)
+                  const wsag_file_transfer_t *transfer)
 {
     if (!*stager->report->failure)
         snprintf(stager->report->failure, sizeof stager->report->failure,
@@ -86,7 +87,7 @@ static void blame(const stager_t *stager, const char *file, const char *way,
                  without_secrets(transfer->url), transfer->cause);
 }
 
-static bool open_file(wsag_transfer_t *transfer, int folder, const char *path, int flags)
+static bool open_file(wsag_file_transfer_t *transfer, int folder, const char *path, int flags)
 {
     struct stat status;
     transfer->file = wsag_tree_open(folder, path, flags);
@@ -95,7 +96,7 @@ static bool open_file(wsag_transfer_t *transfer, int folder, const char *path, i
     return S_ISREG(status.st_mode) || wsag_transfer_fail(transfer, "it is not an ordinary file");
 }
 
-static bool append_draft(wsag_transfer_t *transfer, int parent, const char *name)
+static bool append_draft(wsag_file_transfer_t *transfer, int parent, const char *name)
 {
     static char block[64 * 1024];
     int draft = transfer->file;
@@ -111,7 +112,7 @@ static bool append_draft(wsag_transfer_t *transfer, int parent, const char *name
 }
 
 /* What a wt:Transfer fetches is its result, so that has to be durable. */
-static bool put_in_place(const stager_t *stager, const wsag_transfer_t *transfer, int parent,
+static bool put_in_place(const stager_t *stager, const wsag_file_transfer_t *transfer, int parent,
                          const char *name)
 {
     return (!transfer->sized || fsync(transfer->file) == 0) &&
@@ -120,7 +121,7 @@ static bool put_in_place(const stager_t *stager, const wsag_transfer_t *transfer
 }
 
 /* Whoever may read the file that a wt:Transfer replaces may read the new one, and nobody else. */
-static bool inherit_mode(wsag_transfer_t *transfer, int parent, const char *name)
+static bool inherit_mode(wsag_file_transfer_t *transfer, int parent, const char *name)
 {
     struct stat old;
     return fstatat(parent, name, &old, AT_SYMLINK_NOFOLLOW) < 0 ||
@@ -128,7 +129,8 @@ static bool inherit_mode(wsag_transfer_t *transfer, int parent, const char *name
 }
 
 /* A download that fails leaves the file as it was. */
-static bool fetch(const stager_t *stager, wsag_transfer_t *transfer, int parent, const char *name)
+static bool fetch(const stager_t *stager, wsag_file_transfer_t *transfer, int parent,
+                  const char *name)
 {
     bool exists = faccessat(parent, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
     if (exists && transfer->creation == WSAG_DONT_OVERWRITE)
@@ -161,7 +163,7 @@ static void stage_in(const stager_t *stager)
 {
     int64_t room = stager->order.head.storage - wsag_tree_size(stager->workspace);
     for (const char *const *one = NULL; !*stager->report->failure && (one = next(stager, one));) {
-        wsag_transfer_t transfer = prepare(stager, one, WSAG_TRANSFER_SOURCE);
+        wsag_file_transfer_t transfer = prepare(stager, one, WSAG_TRANSFER_SOURCE);
         if (!*transfer.url && transfer.executable)
             make_executable(stager->workspace, one[WSAG_TRANSFER_FILE]);
         if (!*transfer.url)
@@ -180,7 +182,7 @@ static void stage_in(const stager_t *stager)
 static void stage_out(const stager_t *stager)
 {
     for (const char *const *one = NULL; (one = next(stager, one));) {
-        wsag_transfer_t transfer = prepare(stager, one, WSAG_TRANSFER_TARGET);
+        wsag_file_transfer_t transfer = prepare(stager, one, WSAG_TRANSFER_TARGET);
         if (!*transfer.url)
             continue;
         if (!open_file(&transfer, stager->workspace, one[WSAG_TRANSFER_FILE], O_RDONLY) ||
@@ -196,7 +198,7 @@ static bool is_file_url(const char *url)
 }
 
 /* The folder in which a download for these strings is drafted. */
-static int open_landing(const char **name, wsag_transfer_t *failure, const stager_t *stager,
+static int open_landing(const char **name, wsag_file_transfer_t *failure, const stager_t *stager,
                         const char *const *one, bool make)
 {
     *failure = prepare(stager, one, WSAG_TRANSFER_TARGET);
@@ -209,7 +211,7 @@ static int open_landing(const char **name, wsag_transfer_t *failure, const stage
 }
 
 static void blame_end(const stager_t *stager, const char *way, const char *end,
-                      const wsag_transfer_t *transfer)
+                      const wsag_file_transfer_t *transfer)
 {
     snprintf(stager->report->failure, sizeof stager->report->failure,
              "cannot transfer %s %.180s: %.190s", way, without_secrets(end), transfer->cause);
@@ -220,7 +222,7 @@ static const char *end_of(const char *const *one, int url)
     return *one[url] ? one[url] : one[WSAG_TRANSFER_FILE];
 }
 
-static bool open_own(const stager_t *stager, wsag_transfer_t *in, const char *file)
+static bool open_own(const stager_t *stager, wsag_file_transfer_t *in, const char *file)
 {
     bool opened = open_file(in, stager->workspace, file, O_RDONLY);
     in->source = in->file;
@@ -228,7 +230,7 @@ static bool open_own(const stager_t *stager, wsag_transfer_t *in, const char *fi
 }
 
 /* Renaming asks only the folder, and would replace what the job has no right to write. */
-static bool may_replace(wsag_transfer_t *out, int parent, const char *name)
+static bool may_replace(wsag_file_transfer_t *out, int parent, const char *name)
 {
     struct stat old;
     if (faccessat(parent, ".", W_OK, AT_EACCESS) < 0)
@@ -244,7 +246,7 @@ static bool may_replace(wsag_transfer_t *out, int parent, const char *name)
 static void transfer_in(const stager_t *stager, const char *const *one)
 {
     const char *name;
-    wsag_transfer_t out, in = prepare(stager, one, WSAG_TRANSFER_SOURCE);
+    wsag_file_transfer_t out, in = prepare(stager, one, WSAG_TRANSFER_SOURCE);
     int parent = open_landing(&name, &out, stager, one, true);
     if (parent < 0 || !may_replace(&out, parent, name))
         blame_end(stager, "to", end_of(one, WSAG_TRANSFER_TARGET), &out);
@@ -254,7 +256,7 @@ static void transfer_in(const stager_t *stager, const char *const *one)
     stager->report->moved = stager->order.head.transfer_size - in.room;
 }
 
-static bool open_source(const stager_t *stager, wsag_transfer_t *in, const char *file)
+static bool open_source(const stager_t *stager, wsag_file_transfer_t *in, const char *file)
 {
     if (!*in->url)
         return open_file(in, stager->workspace, file, O_RDONLY);
@@ -266,9 +268,9 @@ static bool open_source(const stager_t *stager, wsag_transfer_t *in, const char 
 
 static void transfer_out(const stager_t *stager, const char *const *one)
 {
-    wsag_transfer_t in = prepare(stager, one, WSAG_TRANSFER_SOURCE);
+    wsag_file_transfer_t in = prepare(stager, one, WSAG_TRANSFER_SOURCE);
     bool ready = open_source(stager, &in, one[WSAG_TRANSFER_FILE]);
-    wsag_transfer_t out = prepare(stager, one, WSAG_TRANSFER_TARGET);
+    wsag_file_transfer_t out = prepare(stager, one, WSAG_TRANSFER_TARGET);
     out.file = in.file;
     stager->report->moved = ready ? lseek(in.file, 0, SEEK_END) : 0;
     if (!ready || (stager->report->moved > out.room && !wsag_transfer_fail_as_large(&in)))
@@ -295,7 +297,7 @@ static void delete_files(const stager_t *stager, bool spare_results)
 {
     for (const char *const *one = NULL; (one = next(stager, one));) {
         const char *name;
-        wsag_transfer_t unused;
+        wsag_file_transfer_t unused;
         int parent = open_landing(&name, &unused, stager, one, false);
         if (parent < 0)
             continue;

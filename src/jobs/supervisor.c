@@ -84,7 +84,7 @@ static bool copy_block(run_t *run, int stream)
     return size > 0;
 }
 
-static void finish_stream(run_t *run, int stream, wsag_outcome_t *outcome)
+static void finish_stream(run_t *run, int stream, wsag_job_outcome_t *outcome)
 {
     bool more = true;
     for (int i = 0; more && i < BLOCKS_IN_A_PIPE; i++)
@@ -202,7 +202,8 @@ static bool await_slot(run_t *run, apr_time_t start)
 }
 
 /* The only way to be lost with a supervisor alive, and it comes before anything of the job's. */
-static void end_unstarted(wsag_outcome_t *outcome, const run_t *run, const wsag_sandbox_t *sandbox)
+static void end_unstarted(wsag_job_outcome_t *outcome, const run_t *run,
+                          const wsag_sandbox_t *sandbox)
 {
     wsag_process_end_descendants();
     outcome->started = 0;
@@ -225,7 +226,7 @@ static bool passed_limit(const wsag_order_t *order, int signal)
            (signal == SIGXFSZ && wsag_order_limits(order, RLIMIT_FSIZE));
 }
 
-static void judge(wsag_outcome_t *outcome, const run_t *run, const wsag_order_t *order,
+static void judge(wsag_job_outcome_t *outcome, const run_t *run, const wsag_order_t *order,
                   const wsag_report_t *report)
 {
     int signal = WIFSIGNALED(report->wait_status) ? WTERMSIG(report->wait_status) : 0;
@@ -245,7 +246,7 @@ static void judge(wsag_outcome_t *outcome, const run_t *run, const wsag_order_t 
 }
 
 /* True if the command ran, and ended by itself. */
-static bool run_command(wsag_outcome_t *outcome, run_t *run, const wsag_order_t *order)
+static bool run_command(wsag_job_outcome_t *outcome, run_t *run, const wsag_order_t *order)
 {
     const wsag_sandbox_t *sandbox = &run->plan->sandbox;
     wsag_order_t limited = *order;
@@ -263,7 +264,7 @@ static bool run_command(wsag_outcome_t *outcome, run_t *run, const wsag_order_t 
 
 /* Have the stager's report on what it was told to do. A failure ends the job, and a job that had
  * failed already keeps its own exit code. */
-static bool stage(wsag_outcome_t *outcome, run_t *run, const char *way)
+static bool stage(wsag_job_outcome_t *outcome, run_t *run, const char *way)
 {
     wsag_report_t report = attend(run, run->plan->stager);
     run->moved = report.moved;
@@ -290,7 +291,7 @@ static bool stage(wsag_outcome_t *outcome, run_t *run, const char *way)
     return false;
 }
 
-static void run_transfer(wsag_outcome_t *outcome, run_t *run)
+static void run_transfer(wsag_job_outcome_t *outcome, run_t *run)
 {
     if (!stage(outcome, run, "the file"))
         return;
@@ -302,7 +303,7 @@ static void run_transfer(wsag_outcome_t *outcome, run_t *run)
                      wsag_size_format(wsag_rate_needed(run->moved, took) / 8, run->pool));
 }
 
-static void run_with_staging(wsag_outcome_t *outcome, run_t *run, const wsag_order_t *order)
+static void run_with_staging(wsag_job_outcome_t *outcome, run_t *run, const wsag_order_t *order)
 {
     int channel = run->plan->stager->channel;
     wsag_order_send(channel, &run->plan->staging);
@@ -333,7 +334,7 @@ wsag_error_t *wsag_supervision_add_stager(wsag_supervision_t *supervision, wsag_
     return wsag_sandbox_start(stager, runner, pool);
 }
 
-void wsag_supervise(wsag_outcome_t *outcome, const wsag_supervision_t *supervision,
+void wsag_supervise(wsag_job_outcome_t *outcome, const wsag_supervision_t *supervision,
                     const wsag_order_t *order, apr_pool_t *pool)
 {
     const wsag_sandbox_t *sandbox = &supervision->sandbox, *stager = supervision->stager;

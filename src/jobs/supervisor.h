@@ -24,7 +24,7 @@ wsag_error_t *wsag_supervision_add_stager(wsag_supervision_t *supervision, wsag_
                                           apr_pool_t *pool);
 
 /** Run the order, and end `outcome` when all its processes have gone and its output is durable. */
-void wsag_supervise(wsag_outcome_t *outcome, const wsag_supervision_t *supervision,
+void wsag_supervise(wsag_job_outcome_t *outcome, const wsag_supervision_t *supervision,
                     const wsag_order_t *order, apr_pool_t *pool);
 
 #endif

@@ -55,7 +55,7 @@ static bool read_limits(struct rlimit *limits, const char *folder)
     return true;
 }
 
-bool wsag_traits_read(wsag_traits_t *traits, pid_t pid, const char *folder, bool privileged)
+bool wsag_traits_read(wsag_process_traits_t *traits, pid_t pid, const char *folder, bool privileged)
 {
     wsag_pids_t threads = wsag_process_threads(pid);
     /* In a container, root often lacks these. */
@@ -70,8 +70,8 @@ bool wsag_traits_read(wsag_traits_t *traits, pid_t pid, const char *folder, bool
 }
 
 /* It weighs as much as it did once more for each CPU, and may run on that many more. */
-static wsag_thread_traits_t boost_thread(const wsag_traits_t *base, wsag_thread_traits_t thread,
-                                         const wsag_boost_t *boost)
+static wsag_thread_traits_t boost_thread(const wsag_process_traits_t *base,
+                                         wsag_thread_traits_t thread, const wsag_boost_t *boost)
 {
     double gain = 1;
     while (base->may_renice && gain < (double)boost->cpus + 1 && thread.nice > PRIO_MIN) {
@@ -91,7 +91,8 @@ static wsag_thread_traits_t boost_thread(const wsag_traits_t *base, wsag_thread_
     return thread;
 }
 
-static struct rlimit boost_limit(const wsag_traits_t *base, size_t i, const wsag_boost_t *boost)
+static struct rlimit boost_limit(const wsag_process_traits_t *base, size_t i,
+                                 const wsag_boost_t *boost)
 {
     struct rlimit limit = base->limits[i];
     if (__builtin_add_overflow(limit.rlim_cur, (rlim_t)boost->memory, &limit.rlim_cur))
@@ -102,7 +103,7 @@ static struct rlimit boost_limit(const wsag_traits_t *base, size_t i, const wsag
     return limit;
 }
 
-bool wsag_traits_would_gain(const wsag_traits_t *traits, const wsag_boost_t *boost)
+bool wsag_traits_would_gain(const wsag_process_traits_t *traits, const wsag_boost_t *boost)
 {
     for (size_t i = 0; i < traits->thread_count; i++) {
         const wsag_thread_traits_t *before = &traits->threads[i];
@@ -123,7 +124,7 @@ static bool done(int result)
 }
 
 /* Only what the change of boost changes is touched, so the rest of what it did to itself stays. */
-static bool apply_to_thread(const wsag_traits_t *base, const wsag_boost_t *from,
+static bool apply_to_thread(const wsag_process_traits_t *base, const wsag_boost_t *from,
                             const wsag_boost_t *to, const wsag_thread_traits_t *now)
 {
     const wsag_thread_traits_t *known = NULL;
@@ -151,7 +152,7 @@ static bool set_limit(pid_t pid, const char *folder, int resource, const struct 
     return setresuid(uid, -1, -1) == 0 && setresgid(gid, -1, -1) == 0 && set;
 }
 
-static bool apply_limits(const wsag_traits_t *base, const wsag_boost_t *from,
+static bool apply_limits(const wsag_process_traits_t *base, const wsag_boost_t *from,
                          const wsag_boost_t *to, pid_t pid, const char *folder, bool heir)
 {
     struct rlimit now[WSAG_TRAITS_LIMITS];
@@ -168,8 +169,8 @@ static bool apply_limits(const wsag_traits_t *base, const wsag_boost_t *from,
     return true;
 }
 
-bool wsag_traits_apply(const wsag_traits_t *base, const wsag_boost_t *from, const wsag_boost_t *to,
-                       pid_t pid, const char *folder, bool heir)
+bool wsag_traits_apply(const wsag_process_traits_t *base, const wsag_boost_t *from,
+                       const wsag_boost_t *to, pid_t pid, const char *folder, bool heir)
 {
     bool applied = true;
     wsag_pids_t threads = wsag_process_threads(pid);

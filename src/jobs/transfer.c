@@ -27,14 +27,14 @@ enum {
 };
 
 typedef struct session_t {
-    wsag_transfer_t *transfer;
+    wsag_file_transfer_t *transfer;
     CURL *curl;
     bool http;
     CURLcode code; /* of the last request */
     char error[CURL_ERROR_SIZE];
 } session_t;
 
-bool wsag_transfer_fail(wsag_transfer_t *transfer, const char *format, ...)
+bool wsag_transfer_fail(wsag_file_transfer_t *transfer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -43,12 +43,12 @@ bool wsag_transfer_fail(wsag_transfer_t *transfer, const char *format, ...)
     return false;
 }
 
-static bool fail_with_errno(wsag_transfer_t *transfer)
+static bool fail_with_errno(wsag_file_transfer_t *transfer)
 {
     return wsag_transfer_fail(transfer, "%s", strerror(errno));
 }
 
-static bool fail_as_existing(wsag_transfer_t *transfer)
+static bool fail_as_existing(wsag_file_transfer_t *transfer)
 {
     return wsag_transfer_fail(transfer, "it exists, and CreationFlag is dontOverwrite");
 }
@@ -58,7 +58,7 @@ static bool has_scheme(const char *url, const char *scheme)
     return strncmp(url, scheme, strlen(scheme)) == 0;
 }
 
-bool wsag_transfer_fail_as_large(wsag_transfer_t *transfer)
+bool wsag_transfer_fail_as_large(wsag_file_transfer_t *transfer)
 {
     return wsag_transfer_fail(transfer, transfer->sized
                                             ? "it is larger than the transfer's Size"
@@ -67,7 +67,7 @@ bool wsag_transfer_fail_as_large(wsag_transfer_t *transfer)
 
 /* Wait until some of `wanted` bytes may go, and say how many. While a download waits, TCP holds
  * its sender back. */
-static size_t await_turn(wsag_transfer_t *transfer, size_t wanted)
+static size_t await_turn(wsag_file_transfer_t *transfer, size_t wanted)
 {
     if (!transfer->bandwidth || !wanted)
         return wanted;
@@ -79,7 +79,7 @@ static size_t await_turn(wsag_transfer_t *transfer, size_t wanted)
     }
 }
 
-static bool store(wsag_transfer_t *transfer, int file, const char *bytes, size_t size)
+static bool store(wsag_file_transfer_t *transfer, int file, const char *bytes, size_t size)
 {
     transfer->room -= (int64_t)size;
     if (transfer->room < 0)
@@ -92,7 +92,7 @@ static bool store(wsag_transfer_t *transfer, int file, const char *bytes, size_t
     return true;
 }
 
-static bool copy(wsag_transfer_t *transfer, int from, int to)
+static bool copy(wsag_file_transfer_t *transfer, int from, int to)
 {
     static char block[BLOCK];
     for (ssize_t size; (size = read(from, block, sizeof block));) {
@@ -103,7 +103,7 @@ static bool copy(wsag_transfer_t *transfer, int from, int to)
 }
 
 /* For curl_free; or NULL. */
-static char *path_of(wsag_transfer_t *transfer)
+static char *path_of(wsag_file_transfer_t *transfer)
 {
     char *path = NULL;
     CURLU *url = curl_url();
@@ -115,7 +115,7 @@ static char *path_of(wsag_transfer_t *transfer)
     return path;
 }
 
-int wsag_transfer_open_parent(const char **name, wsag_transfer_t *transfer)
+int wsag_transfer_open_parent(const char **name, wsag_file_transfer_t *transfer)
 {
     char *path = path_of(transfer), *slash = path ? strrchr(path, '/') : NULL;
     if (!slash)
@@ -129,7 +129,7 @@ int wsag_transfer_open_parent(const char **name, wsag_transfer_t *transfer)
 }
 
 /* libcurl would read a folder as an empty file, and cannot refuse to overwrite. */
-static int open_file_url(wsag_transfer_t *transfer, int flags)
+static int open_file_url(wsag_file_transfer_t *transfer, int flags)
 {
     char *path = path_of(transfer);
     if (!path)
@@ -149,13 +149,13 @@ static int open_file_url(wsag_transfer_t *transfer, int flags)
     return file;
 }
 
-bool wsag_transfer_open(wsag_transfer_t *transfer)
+bool wsag_transfer_open(wsag_file_transfer_t *transfer)
 {
     transfer->file = open_file_url(transfer, O_RDONLY);
     return transfer->file >= 0;
 }
 
-static bool copy_in(wsag_transfer_t *transfer)
+static bool copy_in(wsag_file_transfer_t *transfer)
 {
     int source = open_file_url(transfer, O_RDONLY);
     if (source < 0)
@@ -165,7 +165,7 @@ static bool copy_in(wsag_transfer_t *transfer)
     return copied;
 }
 
-static bool replace_content(wsag_transfer_t *transfer, int target)
+static bool replace_content(wsag_file_transfer_t *transfer, int target)
 {
     struct stat ours, theirs;
     if (fstat(transfer->file, &ours) < 0 || fstat(target, &theirs) < 0)
@@ -178,7 +178,7 @@ static bool replace_content(wsag_transfer_t *transfer, int target)
            (fsync(target) == 0 || fail_with_errno(transfer));
 }
 
-static bool copy_out(wsag_transfer_t *transfer)
+static bool copy_out(wsag_file_transfer_t *transfer)
 {
     int flags = transfer->creation == WSAG_DONT_OVERWRITE ? O_EXCL : O_APPEND;
     int target = open_file_url(transfer, O_WRONLY | O_CREAT | flags);
@@ -212,7 +212,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *object)
 
 static size_t supply(char *bytes, size_t size, size_t count, void *object)
 {
-    wsag_transfer_t *transfer = object;
+    wsag_file_transfer_t *transfer = object;
     struct stat status;
     if (fstat(transfer->file, &status) < 0)
         return CURL_READFUNC_ABORT;
@@ -224,11 +224,12 @@ static size_t supply(char *bytes, size_t size, size_t count, void *object)
 
 static int seek(void *object, curl_off_t offset, int origin)
 {
-    return lseek(((const wsag_transfer_t *)object)->file, offset, origin) < 0 ? CURL_SEEKFUNC_FAIL
-                                                                              : CURL_SEEKFUNC_OK;
+    return lseek(((const wsag_file_transfer_t *)object)->file, offset, origin) < 0
+               ? CURL_SEEKFUNC_FAIL
+               : CURL_SEEKFUNC_OK;
 }
 
-static void begin(session_t *session, wsag_transfer_t *transfer)
+static void begin(session_t *session, wsag_file_transfer_t *transfer)
 {
     *session = (session_t){.transfer = transfer, .curl = curl_easy_init()};
     CURL *curl = session->curl;
@@ -266,7 +267,7 @@ static bool fail_with_code(session_t *session, CURLcode code)
 /* libcurl would follow a redirection without asking where it leads. */
 static bool follow(session_t *session, bool uploading)
 {
-    wsag_transfer_t *transfer = session->transfer;
+    wsag_file_transfer_t *transfer = session->transfer;
     const char *url = transfer->url;
     for (int hop = 0; hop <= MOST_REDIRECTIONS; hop++) {
         if (uploading)
@@ -289,7 +290,7 @@ static bool follow(session_t *session, bool uploading)
     return wsag_transfer_fail(transfer, "it redirects more than %d times", MOST_REDIRECTIONS);
 }
 
-static bool decode(wsag_transfer_t *transfer)
+static bool decode(wsag_file_transfer_t *transfer)
 {
     int size;
     char *bytes = curl_easy_unescape(NULL, transfer->url + strlen(WSAG_DATA_URL), 0, &size);
@@ -314,7 +315,7 @@ static bool may_pass(const session_t *session)
  * the rest from being that of another file: libcurl refuses the whole one that is sent then. */
 static bool resume(session_t *session)
 {
-    wsag_transfer_t *transfer = session->transfer;
+    wsag_file_transfer_t *transfer = session->transfer;
     struct curl_header *tag;
     char line[256];
     if (response_code(session) / 100 != HTTP_SUCCESS ||
@@ -337,7 +338,7 @@ static bool resume(session_t *session)
     return done;
 }
 
-bool wsag_transfer_download(wsag_transfer_t *transfer)
+bool wsag_transfer_download(wsag_file_transfer_t *transfer)
 {
     if (!*transfer->url)
         return copy(transfer, transfer->source, transfer->file);
@@ -366,7 +367,7 @@ static bool is_vacant(session_t *session)
 
 static bool put(session_t *session)
 {
-    wsag_transfer_t *transfer = session->transfer;
+    wsag_file_transfer_t *transfer = session->transfer;
     CURL *curl = session->curl;
     bool sparing = transfer->creation == WSAG_DONT_OVERWRITE;
     if (sparing && has_scheme(transfer->url, "ftp:") && !is_vacant(session))
@@ -386,7 +387,7 @@ static bool put(session_t *session)
     return done;
 }
 
-bool wsag_transfer_upload(wsag_transfer_t *transfer)
+bool wsag_transfer_upload(wsag_file_transfer_t *transfer)
 {
     transfer->room = INT64_MAX;
     if (has_scheme(transfer->url, "file:"))

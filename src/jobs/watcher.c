@@ -142,14 +142,14 @@ void wsag_watcher_listen(wsag_watcher_t *watcher, wsag_job_ended_fn *ended, void
     pthread_mutex_unlock(&watcher->reporting);
 }
 
-static wsag_error_t *add(wsag_watcher_t *watcher, wsag_record_t *record)
+static wsag_error_t *add(wsag_watcher_t *watcher, wsag_job_record_t *record)
 {
     int descriptor;
     WSAG_TRY(wsag_record_find_supervisor(&descriptor, record));
     return remember(watcher, record->id, descriptor >= 0 ? descriptor : eventfd(1, EFD_CLOEXEC));
 }
 
-wsag_error_t *wsag_watcher_add(wsag_watcher_t *watcher, wsag_record_t *record)
+wsag_error_t *wsag_watcher_add(wsag_watcher_t *watcher, wsag_job_record_t *record)
 {
     pthread_mutex_lock(&watcher->watching);
     bool watched = apr_hash_get(watcher->watches, record->id, APR_HASH_KEY_STRING);

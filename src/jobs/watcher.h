@@ -17,7 +17,7 @@ wsag_error_t *wsag_watcher_start(wsag_watcher_t **result, pid_t launcher, void (
 void wsag_watcher_listen(wsag_watcher_t *watcher, wsag_job_ended_fn *ended, void *listener);
 
 /** Report the job when its supervisor has gone, which may be at once. For any thread. */
-wsag_error_t *wsag_watcher_add(wsag_watcher_t *watcher, wsag_record_t *record);
+wsag_error_t *wsag_watcher_add(wsag_watcher_t *watcher, wsag_job_record_t *record);
 
 /** Start a thread that takes none of the daemon's signals. */
 wsag_error_t *wsag_watcher_thread(pthread_t *thread, void *(*run)(void *), void *argument);

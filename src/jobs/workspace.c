@@ -12,7 +12,7 @@
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
 wsag_error_t *wsag_workspace_make(int *workspace, int parent, const char *name,
-                                  const wsag_account_t *account, const wsag_runner_t *runner)
+                                  const wsag_unix_account_t *account, const wsag_runner_t *runner)
 {
     if (mkdirat(parent, name, S_IRWXU) < 0 && errno != EEXIST)
         return wsag_error_system(errno, "cannot make a workspace");
@@ -24,8 +24,8 @@ wsag_error_t *wsag_workspace_make(int *workspace, int parent, const char *name,
     return NULL;
 }
 
-wsag_error_t *wsag_workspace_open(int *workspace, wsag_record_t *record, bool make,
-                                  const wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_workspace_open(int *workspace, wsag_job_record_t *record, bool make,
+                                  const wsag_unix_account_t *account, const wsag_runner_t *runner,
                                   const wsag_order_t *order)
 {
     bool shared = wsag_order_has(order, WSAG_FIELD_SANDBOX);
@@ -42,7 +42,7 @@ wsag_error_t *wsag_workspace_open(int *workspace, wsag_record_t *record, bool ma
     return wsag_record_use(record);
 }
 
-wsag_error_t *wsag_workspace_preserve(const wsag_record_t *record, apr_time_t end)
+wsag_error_t *wsag_workspace_preserve(const wsag_job_record_t *record, apr_time_t end)
 {
     struct timespec times[] = {{.tv_nsec = UTIME_OMIT},
                                {.tv_sec = apr_time_sec(WSAG_MAX(end, apr_time_now()))}};
@@ -62,14 +62,14 @@ int64_t wsag_workspace_limit(const wsag_runner_t *runner, const wsag_order_t *or
            (head->sandbox_storage ? head->sandbox_storage : runner->default_storage);
 }
 
-static bool is_sandbox(const wsag_record_t *record)
+static bool is_sandbox(const wsag_job_record_t *record)
 {
     return faccessat(record->folder, SHARED, F_OK, 0) == 0;
 }
 
 wsag_error_t *wsag_workspace_release(const wsag_runner_t *runner, const char *id)
 {
-    wsag_record_t record;
+    wsag_job_record_t record;
     WSAG_TRY(wsag_record_open(&record, runner->jobs, id));
     if (record.supervisor || (is_sandbox(&record) && !wsag_record_seize(&record)))
         return wsag_errorf(WSAG_ERR_UNAVAILABLE, "a job still runs in %s", id);
@@ -99,7 +99,7 @@ static DIR *list(int folder)
     return copy < 0 ? NULL : fdopendir(copy);
 }
 
-static bool remove_contents(const wsag_record_t *record)
+static bool remove_contents(const wsag_job_record_t *record)
 {
     static const char *const spared[] = {".", "..", WSAG_RECORD_FILE};
     DIR *folder = list(record->folder);
@@ -113,7 +113,7 @@ static bool remove_contents(const wsag_record_t *record)
     return removed;
 }
 
-static wsag_error_t *expire(wsag_record_t *record, const wsag_runner_t *runner, const char *id)
+static wsag_error_t *expire(wsag_job_record_t *record, const wsag_runner_t *runner, const char *id)
 {
     WSAG_TRY(wsag_record_open(record, runner->jobs, id));
     wsag_job_phase_t phase = record->outcome.phase;
@@ -132,7 +132,7 @@ void wsag_workspace_sweep(const wsag_runner_t *runner)
     for (const struct dirent *entry; (entry = readdir(jobs));) {
         if (!is_old(runner, entry->d_name))
             continue;
-        wsag_record_t record;
+        wsag_job_record_t record;
         wsag_error_clear(expire(&record, runner, entry->d_name));
         wsag_record_close(&record);
     }

@@ -9,19 +9,19 @@
 
 /** Open the record that goes with the order's workspace, which is not removed while that stays
  * open, and the workspace itself. With `make`, it is made if need be and given to `account`. */
-wsag_error_t *wsag_workspace_open(int *workspace, wsag_record_t *record, bool make,
-                                  const wsag_account_t *account, const wsag_runner_t *runner,
+wsag_error_t *wsag_workspace_open(int *workspace, wsag_job_record_t *record, bool make,
+                                  const wsag_unix_account_t *account, const wsag_runner_t *runner,
                                   const wsag_order_t *order);
 
 /** Make, or find, the folder `name` in `parent`, and give it to the account. */
 wsag_error_t *wsag_workspace_make(int *workspace, int parent, const char *name,
-                                  const wsag_account_t *account, const wsag_runner_t *runner);
+                                  const wsag_unix_account_t *account, const wsag_runner_t *runner);
 
 /** The name of a job's own. */
 #define WSAG_WORKSPACE_OWN "work"
 
 /** Make the workspace of that record durable. If its job has yet to run, it stays until `end`. */
-wsag_error_t *wsag_workspace_preserve(const wsag_record_t *record, apr_time_t end);
+wsag_error_t *wsag_workspace_preserve(const wsag_job_record_t *record, apr_time_t end);
 
 /** How many bytes the order's workspace may hold. */
 int64_t wsag_workspace_limit(const wsag_runner_t *runner, const wsag_order_t *order);

@@ -19,7 +19,7 @@ static wsag_error_t *clean(const char **text, const char *what, size_t longest, 
     return NULL;
 }
 
-static wsag_error_t *open_users(wsag_order_t *order, wsag_db_t *db, apr_pool_t *pool)
+static wsag_error_t *open_users(wsag_ledger_order_t *order, wsag_db_t *db, apr_pool_t *pool)
 {
     wsag_user_t *user;
     WSAG_TRY(clean(&order->currency, "currency", LONGEST_NAME, pool));
@@ -27,7 +27,7 @@ static wsag_error_t *open_users(wsag_order_t *order, wsag_db_t *db, apr_pool_t *
     return wsag_account_open(&order->account, db, user->name, order->currency, pool);
 }
 
-static wsag_error_t *check_repeat(const wsag_order_t *order, apr_pool_t *pool)
+static wsag_error_t *check_repeat(const wsag_ledger_order_t *order, apr_pool_t *pool)
 {
     const wsag_transfer_t *earlier = order->transfer;
     if (wsag_same(earlier->payee, order->account->holder) &&
@@ -41,7 +41,7 @@ static wsag_error_t *check_repeat(const wsag_order_t *order, apr_pool_t *pool)
                        wsag_printable(earlier->currency, LONGEST_NAME, pool), earlier->payee);
 }
 
-wsag_error_t *wsag_ledger_grant(wsag_order_t *order, wsag_db_t *db, const char *actor,
+wsag_error_t *wsag_ledger_grant(wsag_ledger_order_t *order, wsag_db_t *db, const char *actor,
                                 apr_time_t now, apr_pool_t *pool)
 {
     if (order->amount <= 0)
@@ -69,7 +69,7 @@ wsag_error_t *wsag_ledger_grant(wsag_order_t *order, wsag_db_t *db, const char *
     return wsag_account_post(db, order->transfer, grants, order->account, pool);
 }
 
-wsag_error_t *wsag_ledger_set_credit(wsag_order_t *order, wsag_db_t *db,
+wsag_error_t *wsag_ledger_set_credit(wsag_ledger_order_t *order, wsag_db_t *db,
                                      WSAG_UNUSED const char *actor, WSAG_UNUSED apr_time_t now,
                                      apr_pool_t *pool)
 {
@@ -93,7 +93,7 @@ static wsag_error_t *find_correctable(wsag_transfer_t **original, wsag_db_t *db,
 }
 
 /* Sets order->transfer to the last correction, if there is one. */
-static wsag_error_t *amount_so_far(wsag_money_t *amount, wsag_order_t *order, wsag_db_t *db,
+static wsag_error_t *amount_so_far(wsag_money_t *amount, wsag_ledger_order_t *order, wsag_db_t *db,
                                    const wsag_transfer_t *original, apr_pool_t *pool)
 {
     apr_array_header_t *corrections;
@@ -108,7 +108,7 @@ static wsag_error_t *amount_so_far(wsag_money_t *amount, wsag_order_t *order, ws
     return NULL;
 }
 
-wsag_error_t *wsag_ledger_correct(wsag_order_t *order, wsag_db_t *db, const char *actor,
+wsag_error_t *wsag_ledger_correct(wsag_ledger_order_t *order, wsag_db_t *db, const char *actor,
                                   apr_time_t now, apr_pool_t *pool)
 {
     wsag_transfer_t *original;

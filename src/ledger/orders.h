@@ -4,7 +4,7 @@
 
 #include "store/transfers.h"
 
-typedef struct wsag_order_t {
+typedef struct wsag_ledger_order_t {
     const char *user;      /* for a grant or a limit */
     const char *currency;  /* likewise */
     int64_t entry;         /* the transfer to correct */
@@ -16,9 +16,9 @@ typedef struct wsag_order_t {
     wsag_account_t *account;   /* of a limit */
     wsag_transfer_t *transfer; /* of a grant or a correction */
     bool repeated;             /* that transfer was there already */
-} wsag_order_t;
+} wsag_ledger_order_t;
 
-typedef wsag_error_t *wsag_order_fn(wsag_order_t *order, wsag_db_t *db, const char *actor,
+typedef wsag_error_t *wsag_order_fn(wsag_ledger_order_t *order, wsag_db_t *db, const char *actor,
                                     apr_time_t now, apr_pool_t *pool);
 
 /** Fails with WSAG_ERR_CONFLICT if the reference is that of a different grant. */

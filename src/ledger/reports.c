@@ -6,8 +6,8 @@
 #include "base/text.h"
 
 /* The name as accounts spell it, or NULL for everyone. */
-static wsag_error_t *find_holder(const char **holder, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                 apr_pool_t *pool)
+static wsag_error_t *find_holder(const char **holder, wsag_db_t *db,
+                                 const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool)
 {
     const wsag_user_t *user = enquiry->user;
     const char *name = enquiry->holder ? wsag_trim(enquiry->holder, pool) : NULL;
@@ -33,8 +33,8 @@ static wsag_error_t *find_holder(const char **holder, wsag_db_t *db, const wsag_
     return NULL;
 }
 
-static wsag_error_t *find_range(wsag_range_t *range, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                apr_pool_t *pool)
+static wsag_error_t *find_range(wsag_range_t *range, wsag_db_t *db,
+                                const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool)
 {
     if (enquiry->until <= enquiry->from)
         return wsag_errorf(WSAG_ERR_INVALID, "the period has to end after it begins");
@@ -55,8 +55,8 @@ static wsag_error_t *read_cursor(wsag_account_filter_t *filter, const char *curs
     return NULL;
 }
 
-wsag_error_t *wsag_ledger_accounts(wsag_page_t *page, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                   apr_pool_t *pool)
+wsag_error_t *wsag_ledger_accounts(wsag_page_t *page, wsag_db_t *db,
+                                   const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool)
 {
     wsag_account_filter_t filter = {.limit = enquiry->limit + 1};
     WSAG_TRY(find_holder(&filter.holder, db, enquiry, pool));
@@ -72,7 +72,7 @@ wsag_error_t *wsag_ledger_accounts(wsag_page_t *page, wsag_db_t *db, const wsag_
 
 /* A cursor is the number of the next entry. */
 static wsag_error_t *read_entries(wsag_page_t *page, wsag_db_t *db, const wsag_account_t *account,
-                                  wsag_range_t range, const wsag_enquiry_t *enquiry,
+                                  wsag_range_t range, const wsag_ledger_enquiry_t *enquiry,
                                   apr_pool_t *pool)
 {
     int64_t next = 0;
@@ -88,7 +88,7 @@ static wsag_error_t *read_entries(wsag_page_t *page, wsag_db_t *db, const wsag_a
 }
 
 wsag_error_t *wsag_ledger_statement(wsag_statement_page_t *statement, wsag_db_t *db,
-                                    const wsag_enquiry_t *enquiry, apr_pool_t *pool)
+                                    const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool)
 {
     wsag_account_t account = {.currency =
                                   wsag_account_currency(wsag_trim(enquiry->currency, pool), pool)};
@@ -117,8 +117,8 @@ static wsag_error_t *add_totals(apr_array_header_t *totals, wsag_db_t *db,
     return NULL;
 }
 
-wsag_error_t *wsag_ledger_totals(wsag_page_t *page, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                 apr_pool_t *pool)
+wsag_error_t *wsag_ledger_totals(wsag_page_t *page, wsag_db_t *db,
+                                 const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool)
 {
     wsag_page_t accounts;
     wsag_range_t range = {0};

@@ -5,7 +5,7 @@
 
 #include "ledger/accounts.h"
 
-typedef struct wsag_enquiry_t {
+typedef struct wsag_ledger_enquiry_t {
     const wsag_user_t *user;
     const char *holder;   /* NULL: all that the user may see; for a statement, the user */
     const char *currency; /* for a statement */
@@ -13,7 +13,7 @@ typedef struct wsag_enquiry_t {
     apr_time_t until;   /* or WSAG_NEVER */
     const char *cursor; /* from the page before, or NULL */
     int limit;          /* of accounts; in a statement, of entries */
-} wsag_enquiry_t;
+} wsag_ledger_enquiry_t;
 
 typedef struct wsag_page_t {
     apr_array_header_t *items;
@@ -21,8 +21,8 @@ typedef struct wsag_page_t {
 } wsag_page_t;
 
 /** A page of wsag_account_t. */
-wsag_error_t *wsag_ledger_accounts(wsag_page_t *page, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                   apr_pool_t *pool);
+wsag_error_t *wsag_ledger_accounts(wsag_page_t *page, wsag_db_t *db,
+                                   const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool);
 
 typedef struct wsag_statement_page_t {
     const char *holder;
@@ -34,7 +34,7 @@ typedef struct wsag_statement_page_t {
 
 /** An account that has not been made yet has an empty statement. */
 wsag_error_t *wsag_ledger_statement(wsag_statement_page_t *statement, wsag_db_t *db,
-                                    const wsag_enquiry_t *enquiry, apr_pool_t *pool);
+                                    const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool);
 
 typedef struct wsag_total_t {
     const wsag_account_t *account;
@@ -43,7 +43,7 @@ typedef struct wsag_total_t {
 } wsag_total_t;
 
 /** A page of wsag_total_t, for the purposes that have entries. It may be empty and not the last. */
-wsag_error_t *wsag_ledger_totals(wsag_page_t *page, wsag_db_t *db, const wsag_enquiry_t *enquiry,
-                                 apr_pool_t *pool);
+wsag_error_t *wsag_ledger_totals(wsag_page_t *page, wsag_db_t *db,
+                                 const wsag_ledger_enquiry_t *enquiry, apr_pool_t *pool);
 
 #endif

@@ -42,9 +42,9 @@ static const char *runaway(wsag_inquiry_t *inquiry, const amount_t *amount, uint
     }
     Z3_ast goal = wsag_logic_between(logic, result.value, upward ? ENDLESS : NULL,
                                      upward ? NULL : "-" ENDLESS);
-    wsag_question_t question = {wsag_logic_and(logic, wsag_logic_and(logic, due, held), goal), NULL,
-                                true};
-    wsag_answer_t answer =
+    wsag_solver_question_t question = {
+        wsag_logic_and(logic, wsag_logic_and(logic, due, held), goal), NULL, true};
+    wsag_solver_answer_t answer =
         wsag_inquire(inquiry, question, amount->formula->element,
                      apr_psprintf(inquiry->pool, "%s has a limit", amount->name));
     if (answer.possible != Z3_L_TRUE)
@@ -58,7 +58,7 @@ static const char *runaway(wsag_inquiry_t *inquiry, const amount_t *amount, uint
     goal = wsag_logic_between(logic, result.value, upward ? TELLING : "-" TELLING,
                               upward ? TELLING "0" : "0");
     question.goal = wsag_logic_and(logic, due, goal);
-    wsag_answer_t plain = wsag_logic_ask(logic, question);
+    wsag_solver_answer_t plain = wsag_logic_ask(logic, question);
     Z3_model example = plain.example ? plain.example : answer.example;
     return apr_psprintf(inquiry->pool, "%s gives %s",
                         wsag_slots_shown(inquiry, example, scope, read),
@@ -116,8 +116,8 @@ static void check_free(wsag_inquiry_t *inquiry, const amount_t *amount)
     wsag_symbolic_t offered = wsag_formula_run(inquiry, amount->formula, amount->scope);
     Z3_ast goal[] = {offered.defined, Z3_mk_le(logic->z3, offered.value, zero),
                      Z3_mk_gt(logic->z3, usual, zero)};
-    wsag_answer_t answer =
-        wsag_inquire(inquiry, (wsag_question_t){Z3_mk_and(logic->z3, 3, goal), NULL, true},
+    wsag_solver_answer_t answer =
+        wsag_inquire(inquiry, (wsag_solver_question_t){Z3_mk_and(logic->z3, 3, goal), NULL, true},
                      amount->formula->element, "an offer can bring the price down to nothing");
     if (answer.possible == Z3_L_TRUE)
         wsag_report(inquiry, WSAG_FOUND_OPEN_MONEY, at,

@@ -39,7 +39,7 @@ long wsag_line_of(const xmlNode *node)
     return xmlGetLineNo(node->type == XML_ATTRIBUTE_NODE ? node->parent : node);
 }
 
-void wsag_report(wsag_inquiry_t *inquiry, wsag_finding_kind_t kind, const xmlNode *at,
+void wsag_report(wsag_inquiry_t *inquiry, wsag_lint_finding_kind_t kind, const xmlNode *at,
                  const char *witness, const char *format, ...)
 {
     const char *key = apr_psprintf(inquiry->pool, "%d %pp", kind, (const void *)at);
@@ -50,15 +50,15 @@ void wsag_report(wsag_inquiry_t *inquiry, wsag_finding_kind_t kind, const xmlNod
     va_start(arguments, format);
     const char *reason = apr_pvsprintf(inquiry->pool, format, arguments);
     va_end(arguments);
-    APR_ARRAY_PUSH(inquiry->findings, wsag_finding_t) =
-        (wsag_finding_t){kind, wsag_line_of(at), wsag_printable(reason, SIZE_MAX, inquiry->pool),
-                         witness && *witness ? witness : NULL};
+    APR_ARRAY_PUSH(inquiry->findings, wsag_lint_finding_t) = (wsag_lint_finding_t){
+        kind, wsag_line_of(at), wsag_printable(reason, SIZE_MAX, inquiry->pool),
+        witness && *witness ? witness : NULL};
 }
 
-wsag_answer_t wsag_inquire(wsag_inquiry_t *inquiry, wsag_question_t question, const xmlNode *at,
-                           const char *what)
+wsag_solver_answer_t wsag_inquire(wsag_inquiry_t *inquiry, wsag_solver_question_t question,
+                                  const xmlNode *at, const char *what)
 {
-    wsag_answer_t answer = wsag_logic_ask(inquiry->logic, question);
+    wsag_solver_answer_t answer = wsag_logic_ask(inquiry->logic, question);
     if (inquiry->logic->is_out_of_time)
         wsag_report(
             inquiry, WSAG_FOUND_UNKNOWN, xmlDocGetRootElement(inquiry->document), NULL,

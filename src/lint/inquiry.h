@@ -21,7 +21,7 @@ typedef struct wsag_inquiry_t {
     const wsag_rules_t *rules;
     apr_array_header_t *conditions; /* wsag_condition_t */
     apr_array_header_t *items;      /* wsag_linted_item_t */
-    wsag_survey_t *survey;
+    wsag_document_survey_t *survey;
     apr_hash_t *items_at; /* for a place, its const wsag_linted_item_t * */
     apr_hash_t *ruled;    /* the places that a wt:Rule reads */
 
@@ -53,12 +53,12 @@ bool wsag_is_open(const wsag_inquiry_t *inquiry, const xmlNode *node);
 long wsag_line_of(const xmlNode *node);
 
 /** Add a finding, unless `at` has one of that kind. `witness` may be NULL. */
-void wsag_report(wsag_inquiry_t *inquiry, wsag_finding_kind_t kind, const xmlNode *at,
+void wsag_report(wsag_inquiry_t *inquiry, wsag_lint_finding_kind_t kind, const xmlNode *at,
                  const char *witness, const char *format, ...) WSAG_PRINTF(5, 6);
 
 /** As wsag_logic_ask; with no answer, report that it is unknown whether `what`. */
-wsag_answer_t wsag_inquire(wsag_inquiry_t *inquiry, wsag_question_t question, const xmlNode *at,
-                           const char *what);
+wsag_solver_answer_t wsag_inquire(wsag_inquiry_t *inquiry, wsag_solver_question_t question,
+                                  const xmlNode *at, const char *what);
 
 /** The facts (const wsag_fact_t *) but `except` as a list that follows `opening`; "" for none. */
 const char *wsag_facts_listed(const wsag_inquiry_t *inquiry, const char *opening,

@@ -78,16 +78,16 @@ static void report_refusal(wsag_inquiry_t *inquiry, const wsag_error_t *err)
         if (apr_cstr_skip_prefix(reason, origin))
             line = strtol(reason + strlen(origin), &reason, 10);
         reason += strspn(reason, ": ");
-        APR_ARRAY_PUSH(inquiry->findings, wsag_finding_t) =
-            (wsag_finding_t){strstr(reason, "no value can be") == reason ? WSAG_FOUND_CONTRADICTION
-                                                                         : WSAG_FOUND_BROKEN,
-                             line, wsag_printable(reason, SIZE_MAX, inquiry->pool), NULL};
+        APR_ARRAY_PUSH(inquiry->findings, wsag_lint_finding_t) = (wsag_lint_finding_t){
+            strstr(reason, "no value can be") == reason ? WSAG_FOUND_CONTRADICTION
+                                                        : WSAG_FOUND_BROKEN,
+            line, wsag_printable(reason, SIZE_MAX, inquiry->pool), NULL};
     }
 }
 
 static int by_line(const void *first, const void *second)
 {
-    const wsag_finding_t *a = first, *b = second;
+    const wsag_lint_finding_t *a = first, *b = second;
     if (a->line != b->line)
         return a->line < b->line ? -1 : 1;
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->reason, b->reason);
@@ -125,7 +125,7 @@ apr_array_header_t *wsag_lint(xmlDoc *document, const wsag_schemas_t *schemas,
         .ruled = apr_hash_make(pool),
         .unknowns = apr_hash_make(pool),
         .texts = apr_array_make(pool, 4, sizeof(wsag_text_domain_t)),
-        .findings = apr_array_make(pool, 4, sizeof(wsag_finding_t)),
+        .findings = apr_array_make(pool, 4, sizeof(wsag_lint_finding_t)),
         .reported = apr_hash_make(pool),
         .pool = pool,
     };
@@ -135,6 +135,7 @@ apr_array_header_t *wsag_lint(xmlDoc *document, const wsag_schemas_t *schemas,
     else
         examine(&inquiry);
     wsag_error_clear(err);
-    qsort(inquiry.findings->elts, (size_t)inquiry.findings->nelts, sizeof(wsag_finding_t), by_line);
+    qsort(inquiry.findings->elts, (size_t)inquiry.findings->nelts, sizeof(wsag_lint_finding_t),
+          by_line);
     return inquiry.findings;
 }

@@ -166,9 +166,9 @@ static Z3_model keep_model(const wsag_logic_t *logic)
     return kept.model;
 }
 
-wsag_answer_t wsag_logic_ask(wsag_logic_t *logic, wsag_question_t question)
+wsag_solver_answer_t wsag_logic_ask(wsag_logic_t *logic, wsag_solver_question_t question)
 {
-    wsag_answer_t answer = {Z3_L_UNDEF, NULL, NULL};
+    wsag_solver_answer_t answer = {Z3_L_UNDEF, NULL, NULL};
     apr_interval_time_t allowed = apr_time_as_msec(logic->deadline - apr_time_now()) / 2;
     logic->is_out_of_time = allowed < 1;
     if (logic->is_out_of_time)

@@ -66,20 +66,20 @@ void wsag_logic_withdraw(wsag_logic_t *logic, const wsag_fact_t *fact);
 
 /* Questions */
 
-typedef struct wsag_question_t {
+typedef struct wsag_solver_question_t {
     Z3_ast goal;
     const apr_array_header_t *more; /* const wsag_fact_t *; or NULL */
     bool only_enforced;
-} wsag_question_t;
+} wsag_solver_question_t;
 
-typedef struct wsag_answer_t {
+typedef struct wsag_solver_answer_t {
     Z3_lbool possible;
     Z3_model example;            /* if it is */
     apr_array_header_t *against; /* if it is not: the const wsag_fact_t * that rule it out */
-} wsag_answer_t;
+} wsag_solver_answer_t;
 
 /** Whether the goal can hold together with the facts. It gets half of the time that is left. */
-wsag_answer_t wsag_logic_ask(wsag_logic_t *logic, wsag_question_t question);
+wsag_solver_answer_t wsag_logic_ask(wsag_logic_t *logic, wsag_solver_question_t question);
 
 Z3_ast wsag_logic_value(const wsag_logic_t *logic, Z3_model example, Z3_ast term);
 

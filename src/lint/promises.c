@@ -72,9 +72,9 @@ static void state_price(wsag_inquiry_t *inquiry, const wsag_guarantee_t *guarant
 static void find_contradictions(wsag_inquiry_t *inquiry)
 {
     for (;;) {
-        wsag_answer_t answer =
-            wsag_inquire(inquiry, (wsag_question_t){0}, xmlDocGetRootElement(inquiry->document),
-                         "any offer meets the constraints");
+        wsag_solver_answer_t answer = wsag_inquire(inquiry, (wsag_solver_question_t){0},
+                                                   xmlDocGetRootElement(inquiry->document),
+                                                   "any offer meets the constraints");
         if (answer.possible != Z3_L_FALSE || !answer.against->nelts)
             return;
         const wsag_fact_t *last = APR_ARRAY_IDX(answer.against, 0, const wsag_fact_t *);
@@ -120,17 +120,17 @@ static void add_promise(apr_array_header_t *promises, wsag_inquiry_t *inquiry,
                         .violated = wsag_formula_is(inquiry, &guarantee->objective, scope, false)};
 }
 
-static wsag_answer_t can(wsag_inquiry_t *inquiry, const promise_t *promise, const char *what,
-                         Z3_ast outcome)
+static wsag_solver_answer_t can(wsag_inquiry_t *inquiry, const promise_t *promise, const char *what,
+                                Z3_ast outcome)
 {
     Z3_ast goal = wsag_logic_and(inquiry->logic, promise->delivered, promise->applies);
     return wsag_inquire(
-        inquiry, (wsag_question_t){.goal = wsag_logic_and(inquiry->logic, goal, outcome)},
+        inquiry, (wsag_solver_question_t){.goal = wsag_logic_and(inquiry->logic, goal, outcome)},
         promise->element, apr_psprintf(inquiry->pool, "%s can %s", promise->label, what));
 }
 
 static const char *because(const wsag_inquiry_t *inquiry, const promise_t *promise,
-                           const wsag_answer_t *answer)
+                           const wsag_solver_answer_t *answer)
 {
     const char *condition = promise->guarantee->condition.label;
     return apr_pstrcat(inquiry->pool, condition ? " while " : "", condition ? condition : "",
@@ -140,7 +140,7 @@ static const char *because(const wsag_inquiry_t *inquiry, const promise_t *promi
 static void check_alone(wsag_inquiry_t *inquiry, promise_t *promise)
 {
     const wsag_guarantee_t *guarantee = promise->guarantee;
-    wsag_answer_t applies = can(inquiry, promise, "apply", NULL);
+    wsag_solver_answer_t applies = can(inquiry, promise, "apply", NULL);
     if (applies.possible == Z3_L_FALSE)
         wsag_report(inquiry, WSAG_FOUND_NEVER_APPLIES, condition_of(promise->element), NULL,
                     "%s can never apply: %s%s", promise->label,
@@ -150,8 +150,8 @@ static void check_alone(wsag_inquiry_t *inquiry, promise_t *promise)
                     wsag_facts_listed(inquiry, ", given: ", applies.against, NULL));
     if (applies.possible != Z3_L_TRUE)
         return;
-    wsag_answer_t met = can(inquiry, promise, "be met", promise->met);
-    wsag_answer_t violated = can(inquiry, promise, "be violated", promise->violated);
+    wsag_solver_answer_t met = can(inquiry, promise, "be met", promise->met);
+    wsag_solver_answer_t violated = can(inquiry, promise, "be violated", promise->violated);
     uint64_t read = wsag_expression_slots(guarantee->condition.expression) |
                     wsag_expression_slots(guarantee->objective.expression);
     const xmlNode *objective = promise->guarantee->objective.element;
@@ -190,9 +190,9 @@ static void check_together(wsag_inquiry_t *inquiry, const apr_array_header_t *pr
             continue;
         Z3_ast holds = Z3_mk_implies(
             logic->z3, wsag_logic_and(logic, promise->delivered, promise->applies), promise->met);
-        wsag_question_t question = {wsag_logic_and(logic, in_force(inquiry, promise), holds), kept,
-                                    false};
-        wsag_answer_t answer = {.possible = Z3_L_TRUE};
+        wsag_solver_question_t question = {wsag_logic_and(logic, in_force(inquiry, promise), holds),
+                                           kept, false};
+        wsag_solver_answer_t answer = {.possible = Z3_L_TRUE};
         if (kept->nelts)
             answer = wsag_inquire(
                 inquiry, question, promise->element,

@@ -21,7 +21,7 @@ wsag_interpreter_t wsag_interpreter_make(wsag_logic_t *logic)
     return (wsag_interpreter_t){logic, apr_array_make(logic->pool, 0, sizeof(reading_t))};
 }
 
-static Z3_ast read_string(const wsag_interpreter_t *interpreter, const wsag_step_t *step,
+static Z3_ast read_string(const wsag_interpreter_t *interpreter, const wsag_instruction_t *step,
                           Z3_ast string, wsag_type_t type)
 {
     Z3_context z3 = interpreter->logic->z3;
@@ -141,7 +141,7 @@ static const struct {
     {"exists", NULL, exists},
 };
 
-static Z3_ast apply(const wsag_interpreter_t *interpreter, const wsag_step_t *step,
+static Z3_ast apply(const wsag_interpreter_t *interpreter, const wsag_instruction_t *step,
                     const path_t *path, Z3_ast *defined)
 {
     const wsag_logic_t *logic = interpreter->logic;
@@ -181,8 +181,8 @@ static void merge(const wsag_logic_t *logic, path_t **place, const path_t *path,
     merged->taken = wsag_logic_or(logic, merged->taken, path->taken);
 }
 
-static void branch(const wsag_logic_t *logic, path_t **place, path_t *path, const wsag_step_t *step,
-                   apr_pool_t *pool)
+static void branch(const wsag_logic_t *logic, path_t **place, path_t *path,
+                   const wsag_instruction_t *step, apr_pool_t *pool)
 {
     Z3_ast before = path->taken, jumps = path->registers[step->target];
     if (step->action == WSAG_STEP_JUMP_IF_FALSE)
@@ -201,7 +201,7 @@ wsag_symbolic_t wsag_symbolic_run(const wsag_interpreter_t *interpreter,
     wsag_symbolic_t result = {.defined = Z3_mk_true(logic->z3)};
     merge(logic, arrivals, &(path_t){.taken = result.defined}, pool);
     for (int i = 0; i < expression->count; i++) {
-        const wsag_step_t *step = &expression->steps[i];
+        const wsag_instruction_t *step = &expression->steps[i];
         path_t *path = arrivals[i];
         Z3_ast *target = &path->registers[step->target];
         if (step->action == WSAG_STEP_CONSTANT && step->type != WSAG_NO_OPERAND)

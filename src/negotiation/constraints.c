@@ -38,7 +38,7 @@ static wsag_error_t *check_patterns(const xmlNode *node, apr_pool_t *pool)
 }
 
 static wsag_error_t *compile_item(constraint_t *constraint, const xmlNode *element,
-                                  const wsag_xsd_t *xsd, wsag_survey_t *survey)
+                                  const wsag_xsd_t *xsd, wsag_document_survey_t *survey)
 {
     const char *importance = wsag_xml_attribute(element, WSAG_NS_NEG, "Importance", xsd->pool);
     constraint->required =
@@ -59,7 +59,7 @@ wsag_error_t *wsag_constraints_compile(const wsag_constraints_t **constraints, c
                                  apr_array_make(pool, 2, sizeof(constraint_t)), false};
     *constraints = made;
     wsag_xsd_t xsd = {made->declarations, apr_hash_make(pool), pool};
-    wsag_survey_t *survey = wsag_survey_make(offer, pool);
+    wsag_document_survey_t *survey = wsag_survey_make(offer, pool);
     WSAG_XML_EACH_CHILD (child, xmlLastElementChild(xmlDocGetRootElement(offer))) {
         if (!wsag_xml_is(child, WSAG_NS_NEG, "Item"))
             made->has_unknown |=

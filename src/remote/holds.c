@@ -6,7 +6,7 @@ enum {
     LONGEST_ID = 64
 };
 
-wsag_money_t wsag_most_cost(const wsag_standing_t *standing)
+wsag_money_t wsag_most_cost(const wsag_remote_standing_t *standing)
 {
     wsag_money_t paid = WSAG_MIN(WSAG_MAX(0, standing->balance), INT64_MAX - standing->held);
     return WSAG_MAX(standing->price, standing->held + paid);
@@ -61,7 +61,8 @@ static bool is_id(const char *text)
     return text && *text && strlen(text) <= LONGEST_ID && !text[strspn(text, "0123456789abcdef")];
 }
 
-static wsag_error_t *read_money(wsag_standing_t *standing, const xmlNode *summary, apr_pool_t *pool)
+static wsag_error_t *read_money(wsag_remote_standing_t *standing, const xmlNode *summary,
+                                apr_pool_t *pool)
 {
     WSAG_TRY(wsag_dial_money(&standing->price, summary, "Price", pool));
     WSAG_TRY(wsag_dial_money(&standing->held, summary, "MoneyHeld", pool));
@@ -74,17 +75,17 @@ static wsag_error_t *read_money(wsag_standing_t *standing, const xmlNode *summar
                : NULL;
 }
 
-wsag_error_t *wsag_standing_in_summary(wsag_standing_t *standing, const xmlNode *summary,
+wsag_error_t *wsag_standing_in_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
                                        apr_pool_t *pool)
 {
     const char *name = wsag_dial_text(summary, "State", pool),
                *revision = wsag_dial_text(summary, "Revision", pool);
     int state = name ? wsag_state_named(WSAG_MACHINE_AGREEMENT, name) : -1;
-    *standing = (wsag_standing_t){.id = wsag_dial_text(summary, "Id", pool),
-                                  .state = (wsag_state_t)state,
-                                  .revision = revision ? apr_atoi64(revision) : 0,
-                                  .awaits = wsag_dial_text(summary, "Awaits", pool),
-                                  .currency = wsag_dial_text(summary, "Currency", pool)};
+    *standing = (wsag_remote_standing_t){.id = wsag_dial_text(summary, "Id", pool),
+                                         .state = (wsag_state_t)state,
+                                         .revision = revision ? apr_atoi64(revision) : 0,
+                                         .awaits = wsag_dial_text(summary, "Awaits", pool),
+                                         .currency = wsag_dial_text(summary, "Currency", pool)};
     if (state < 0 || !is_id(standing->id))
         return wsag_errorf(WSAG_ERR_INVALID, "it gives no agreement's id and state");
     WSAG_TRY(read_time(&standing->start, summary, "Start", pool));
@@ -94,7 +95,7 @@ wsag_error_t *wsag_standing_in_summary(wsag_standing_t *standing, const xmlNode 
     return read_money(standing, summary, pool);
 }
 
-static wsag_error_t *read_conditions(wsag_standing_t *standing, const xmlNode *reply,
+static wsag_error_t *read_conditions(wsag_remote_standing_t *standing, const xmlNode *reply,
                                      apr_pool_t *pool)
 {
     standing->metered = wsag_same(wsag_dial_text(reply, "Metered", pool), "true");
@@ -102,10 +103,10 @@ static wsag_error_t *read_conditions(wsag_standing_t *standing, const xmlNode *r
     return wsag_dial_money(&standing->ending_fee, reply, "EndingFee", pool);
 }
 
-wsag_error_t *wsag_standing_read(wsag_standing_t *standing, const wsag_dial_t *call,
+wsag_error_t *wsag_standing_read(wsag_remote_standing_t *standing, const wsag_dial_t *call,
                                  apr_pool_t *pool)
 {
-    *standing = (wsag_standing_t){.state = WSAG_REJECTED};
+    *standing = (wsag_remote_standing_t){.state = WSAG_REJECTED};
     WSAG_TRY(wsag_dial_error(call));
     const xmlNode *summary = wsag_xml_child(call->reply, WSAG_NS_SITE, "Agreement");
     if (!summary && wsag_xml_is(call->reply, WSAG_NS_SITE, "AbortResponse"))

@@ -7,7 +7,7 @@
 #include "terms/states.h"
 
 /** How an agreement stands at another site, by that site's word. A time that it lacks is 0. */
-typedef struct wsag_standing_t {
+typedef struct wsag_remote_standing_t {
     const char *id; /* NULL after an Abort that found nothing */
     wsag_state_t state;
     int64_t revision;
@@ -28,10 +28,10 @@ typedef struct wsag_standing_t {
     wsag_money_t ending_fee;
     bool metered;
     bool shared_account;
-} wsag_standing_t;
+} wsag_remote_standing_t;
 
 /** What it has cost and can still cost. */
-wsag_money_t wsag_most_cost(const wsag_standing_t *standing);
+wsag_money_t wsag_most_cost(const wsag_remote_standing_t *standing);
 
 /** `offer` is a wsag:AgreementOffer element with an AgreementId. */
 wsag_dial_t wsag_dial_hold(const wsag_site_t *site, const char *offer, apr_interval_time_t hold,
@@ -44,11 +44,11 @@ wsag_dial_t wsag_dial_abort(const wsag_site_t *site, const char *agreement_id, a
 wsag_dial_t wsag_dial_describe(const wsag_site_t *site, const char *id, apr_pool_t *pool);
 
 /** The outcome of any of those. A reply that makes no sense is WSAG_ERR_UNAVAILABLE. */
-wsag_error_t *wsag_standing_read(wsag_standing_t *standing, const wsag_dial_t *call,
+wsag_error_t *wsag_standing_read(wsag_remote_standing_t *standing, const wsag_dial_t *call,
                                  apr_pool_t *pool);
 
 /** Read a site:SummaryType. */
-wsag_error_t *wsag_standing_in_summary(wsag_standing_t *standing, const xmlNode *summary,
+wsag_error_t *wsag_standing_in_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
                                        apr_pool_t *pool);
 
 #endif

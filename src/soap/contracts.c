@@ -54,7 +54,7 @@ static wsag_error_t *find_holder(const wsag_user_t **holder, wsag_call_t *call, 
 WSAG_HANDLER(AddSigner, struct _site__AddSigner, struct _site__AddSignerResponse)
 {
     X509 *certificate;
-    wsag_registration_t added = {call->user, call->core->clock(), NULL, call->pool};
+    wsag_signer_registration_t added = {call->user, call->core->clock(), NULL, call->pool};
     WSAG_TRY(wsag_x509_read(&certificate, in->Certificate, "the Certificate", call->pool));
     WSAG_TRY(wsag_xmldsig_check_key(certificate));
     WSAG_TRY(wsag_signer_add(&added, call->core->store, certificate));
@@ -79,7 +79,7 @@ WSAG_HANDLER(ListSigners, struct _site__ListSigners, struct _site__ListSignersRe
 
 WSAG_HANDLER(WithdrawSigner, struct _site__WithdrawSigner, struct _site__WithdrawSignerResponse)
 {
-    wsag_registration_t withdrawn = {.now = call->core->clock(), .pool = call->pool};
+    wsag_signer_registration_t withdrawn = {.now = call->core->clock(), .pool = call->pool};
     WSAG_TRY(find_holder(&withdrawn.user, call, in->User));
     WSAG_TRY(wsag_signer_withdraw(&withdrawn, call->core->store, in->Fingerprint));
     out->Signer = report_signer(withdrawn.signer, withdrawn.user, call->pool);

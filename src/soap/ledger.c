@@ -17,7 +17,7 @@ enum {
         .cursor = (in)->Cursor, .limit = (in)->Limit ? *(in)->Limit : USUAL_PAGE                   \
     }
 
-static wsag_error_t *begin(wsag_db_t **db, wsag_enquiry_t *enquiry, wsag_call_t *call,
+static wsag_error_t *begin(wsag_db_t **db, wsag_ledger_enquiry_t *enquiry, wsag_call_t *call,
                            const char *from, const char *until)
 {
     WSAG_TRY(wsag_check_range("Limit", enquiry->limit, LARGEST_PAGE));
@@ -53,7 +53,7 @@ static wsag_error_t *report_account(struct site__AccountType *report, const wsag
 
 WSAG_HANDLER(ListAccounts, struct _site__ListAccounts, struct _site__ListAccountsResponse)
 {
-    wsag_enquiry_t enquiry = ENQUIRY(call, in);
+    wsag_ledger_enquiry_t enquiry = ENQUIRY(call, in);
     wsag_db_t *db;
     wsag_page_t page;
     WSAG_TRY(begin(&db, &enquiry, call, NULL, NULL));
@@ -90,7 +90,7 @@ static struct site__EntryType report_entry(wsag_transfer_t *transfer, bool pays,
 
 WSAG_HANDLER(GetStatement, struct _site__GetStatement, struct _site__GetStatementResponse)
 {
-    wsag_enquiry_t enquiry = ENQUIRY(call, in);
+    wsag_ledger_enquiry_t enquiry = ENQUIRY(call, in);
     wsag_db_t *db;
     wsag_statement_page_t statement;
     enquiry.currency = in->Currency;
@@ -131,7 +131,7 @@ static struct site__TotalType report_total(const wsag_total_t *total, apr_pool_t
 
 WSAG_HANDLER(GetTotals, struct _site__GetTotals, struct _site__GetTotalsResponse)
 {
-    wsag_enquiry_t enquiry = ENQUIRY(call, in);
+    wsag_ledger_enquiry_t enquiry = ENQUIRY(call, in);
     wsag_db_t *db;
     wsag_page_t page;
     WSAG_TRY(begin(&db, &enquiry, call, in->From, in->Until));
@@ -146,7 +146,8 @@ WSAG_HANDLER(GetTotals, struct _site__GetTotals, struct _site__GetTotalsResponse
 
 /* Reports the user's side of the transfer, where it has one. */
 static wsag_error_t *move_money(struct site__PostingType **posting, wsag_call_t *call,
-                                wsag_order_fn *carry_out, wsag_order_t order, const char *amount)
+                                wsag_order_fn *carry_out, wsag_ledger_order_t order,
+                                const char *amount)
 {
     apr_pool_t *pool = call->pool;
     WSAG_TRY(wsag_error_wrapf(wsag_money_parse(&order.amount, wsag_trim(amount, pool)), "Amount"));
@@ -160,22 +161,22 @@ static wsag_error_t *move_money(struct site__PostingType **posting, wsag_call_t 
 
 WSAG_HANDLER(Grant, struct _site__Grant, struct _site__GrantResponse)
 {
-    wsag_order_t order = {.user = in->Account,
-                          .currency = in->Currency,
-                          .reason = in->Reason,
-                          .reference = in->Reference};
+    wsag_ledger_order_t order = {.user = in->Account,
+                                 .currency = in->Currency,
+                                 .reason = in->Reason,
+                                 .reference = in->Reference};
     return move_money(&out->Posting, call, wsag_ledger_grant, order, in->Amount);
 }
 
 WSAG_HANDLER(Correct, struct _site__Correct, struct _site__CorrectResponse)
 {
-    wsag_order_t order = {.entry = in->Number, .reason = in->Reason};
+    wsag_ledger_order_t order = {.entry = in->Number, .reason = in->Reason};
     return move_money(&out->Posting, call, wsag_ledger_correct, order, in->Amount);
 }
 
 WSAG_HANDLER(SetCredit, struct _site__SetCredit, struct _site__SetCreditResponse)
 {
-    wsag_order_t order = {
+    wsag_ledger_order_t order = {
         .user = in->Account, .currency = in->Currency, .amount = WSAG_DEFAULT_CREDIT};
     wsag_db_t *db;
     if (in->CreditLimit)

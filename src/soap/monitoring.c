@@ -72,7 +72,7 @@ static wsag_error_t *add_samples(apr_array_header_t *samples, wsag_db_t *db, int
     WSAG_TRY(wsag_store_last_points(&points, db, series, violation->samples_from,
                                     violation->samples_until, SAMPLES_SHOWN, samples->pool));
     for (int i = 0; i < points->nelts; i++) {
-        const wsag_point_t *point = &APR_ARRAY_IDX(points, i, wsag_point_t);
+        const wsag_sample_point_t *point = &APR_ARRAY_IDX(points, i, wsag_sample_point_t);
         APR_ARRAY_PUSH(samples, struct site__SampleType) = (struct site__SampleType){
             name + (*name == ' '), WSAG_OUT(wsag_printable(point->text, 1000, samples->pool)),
             wsag_report_time(point->at, samples->pool), NULL};

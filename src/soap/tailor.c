@@ -10,7 +10,7 @@ WSAG_HANDLER(MakeTemplate, struct _site__MakeTemplate, struct _site__MakeTemplat
     for (int i = 0; i < in->__sizeParameter; i++)
         APR_ARRAY_PUSH(parameters, wsag_parameter_t) =
             (wsag_parameter_t){in->Parameter[i].Name, in->Parameter[i].Value};
-    wsag_order_t order = {call->user, in->Name, parameters, call->front->schemas};
+    wsag_template_request_t order = {call->user, in->Name, parameters, call->front->schemas};
     wsag_db_t *db;
     const char *text;
     WSAG_TRY(wsag_call_snapshot(&db, call));

@@ -339,13 +339,13 @@ wsag_error_t *wsag_peers_join(wsag_peers_t **result, const char **url,
     return NULL;
 }
 
-wsag_error_t *wsag_peers_adopt_charter(wsag_charter_t **former, const wsag_peers_t *peers,
+wsag_error_t *wsag_peers_adopt_charter(wsag_site_charter_t **former, const wsag_peers_t *peers,
                                        wsag_db_t *db, apr_pool_t *pool)
 {
-    static const wsag_column_t columns[] = {WSAG_COLUMN(wsag_charter_t, FIXED, settings),
-                                            WSAG_COLUMN(wsag_charter_t, FIXED, home)};
-    static const wsag_table_t table = WSAG_TABLE("duty", wsag_charter_t, columns);
-    const wsag_charter_t *own = &peers->joining.charter;
+    static const wsag_column_t columns[] = {WSAG_COLUMN(wsag_site_charter_t, FIXED, settings),
+                                            WSAG_COLUMN(wsag_site_charter_t, FIXED, home)};
+    static const wsag_table_t table = WSAG_TABLE("duty", wsag_site_charter_t, columns);
+    const wsag_site_charter_t *own = &peers->joining.charter;
     WSAG_TRY(wsag_db_find(former, db, &table, "", WSAG_NO_ARGS, pool));
     return wsag_db_run(
         db,

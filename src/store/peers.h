@@ -9,15 +9,15 @@
 typedef struct wsag_peers_t wsag_peers_t;
 
 /** What the daemons of a site must have in common. */
-typedef struct wsag_charter_t {
+typedef struct wsag_site_charter_t {
     const char *settings; /* a line for each */
     const char *home;     /* where jobs are kept; it is among the settings too */
     const char *prices;   /* lines likewise; a reload may change these */
-} wsag_charter_t;
+} wsag_site_charter_t;
 
 typedef struct wsag_joining_t {
     const char *url;
-    wsag_charter_t charter;
+    wsag_site_charter_t charter;
     const char *label;      /* for this daemon in pg_stat_activity */
     void (*outdated)(void); /* told if another charter is adopted while it is cut off */
 } wsag_joining_t;
@@ -28,7 +28,7 @@ wsag_error_t *wsag_peers_join(wsag_peers_t **peers, const char **url, const wsag
                               apr_pool_t *pool);
 
 /** Make this daemon's charter the site's. Sets *former to the one before, or to NULL. */
-wsag_error_t *wsag_peers_adopt_charter(wsag_charter_t **former, const wsag_peers_t *peers,
+wsag_error_t *wsag_peers_adopt_charter(wsag_site_charter_t **former, const wsag_peers_t *peers,
                                        wsag_db_t *db, apr_pool_t *pool);
 
 /** Make these the site's price settings, and this daemon's. They must outlast `peers`. */

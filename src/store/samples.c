@@ -37,8 +37,8 @@ static void decode(apr_array_header_t *points, apr_time_t at, const char *run)
         size_t size = strtoul(rest, &rest, 10);
         rest += rest < end;
         size = WSAG_MIN(size, (size_t)(end - rest));
-        APR_ARRAY_PUSH(points, wsag_point_t) =
-            (wsag_point_t){at, apr_pstrmemdup(points->pool, rest, size), NULL};
+        APR_ARRAY_PUSH(points, wsag_sample_point_t) =
+            (wsag_sample_point_t){at, apr_pstrmemdup(points->pool, rest, size), NULL};
         run = rest + size + 1;
     }
 }
@@ -68,7 +68,7 @@ static void add_number(wsag_text_t *text, uint64_t number)
     wsag_text_add_bytes(text, first, (size_t)(digits + sizeof digits - first));
 }
 
-static wsag_error_t *write_point(writer_t *writer, const wsag_point_t *point)
+static wsag_error_t *write_point(writer_t *writer, const wsag_sample_point_t *point)
 {
     size_t size = strlen(point->text);
     if (writer->text->size + size > LONGEST_RUN)
@@ -85,9 +85,10 @@ static wsag_error_t *write_point(writer_t *writer, const wsag_point_t *point)
 
 /* Write the points of one old run, or of none, together with `count` new ones. */
 static wsag_error_t *merge(writer_t *writer, const apr_array_header_t *old,
-                           wsag_point_t *const *points, size_t count)
+                           wsag_sample_point_t *const *points, size_t count)
 {
-    const wsag_point_t *next = (wsag_point_t *)old->elts, *end = next + old->nelts, *last = NULL;
+    const wsag_sample_point_t *next = (wsag_sample_point_t *)old->elts, *end = next + old->nelts,
+                              *last = NULL;
     for (size_t i = 0; i < count; i++) {
         while (next < end && next->at <= points[i]->at)
             WSAG_TRY(write_point(writer, last = next++));
@@ -101,12 +102,13 @@ static wsag_error_t *merge(writer_t *writer, const apr_array_header_t *old,
 }
 
 wsag_error_t *wsag_store_add_points(wsag_db_t *db, wsag_series_t series,
-                                    wsag_point_t *const *points, size_t count, apr_pool_t *pool)
+                                    wsag_sample_point_t *const *points, size_t count,
+                                    apr_pool_t *pool)
 {
     writer_t writer = {db,
                        {.agreement = series.agreement, .metric = series.metric},
                        wsag_text_make(LONGEST_RUN + 50, pool)};
-    apr_array_header_t *old = apr_array_make(pool, 0, sizeof(wsag_point_t));
+    apr_array_header_t *old = apr_array_make(pool, 0, sizeof(wsag_sample_point_t));
     while (count) {
         run_t *run;
         WSAG_TRY(wsag_db_find(&run, db, &table,
@@ -136,7 +138,8 @@ typedef struct scan_t {
     void *reader;
     apr_pool_t *run_pool;
     apr_pool_t *pool;
-    wsag_point_t before; /* held back until a later one shows that it is the last before `from` */
+    wsag_sample_point_t
+        before; /* held back until a later one shows that it is the last before `from` */
 } scan_t;
 
 static void hand_over_before(scan_t *scan)
@@ -150,12 +153,13 @@ static void scan_run(void *reader, const wsag_value_t *row)
 {
     scan_t *scan = reader;
     apr_pool_clear(scan->run_pool);
-    apr_array_header_t *points = apr_array_make(scan->run_pool, 128, sizeof(wsag_point_t));
+    apr_array_header_t *points = apr_array_make(scan->run_pool, 128, sizeof(wsag_sample_point_t));
     decode(points, row[0].number, row[1].text);
     for (int i = 0; i < points->nelts; i++) {
-        const wsag_point_t *point = &APR_ARRAY_IDX(points, i, wsag_point_t);
+        const wsag_sample_point_t *point = &APR_ARRAY_IDX(points, i, wsag_sample_point_t);
         if (point->at < scan->from) {
-            scan->before = (wsag_point_t){point->at, apr_pstrdup(scan->pool, point->text), NULL};
+            scan->before =
+                (wsag_sample_point_t){point->at, apr_pstrdup(scan->pool, point->text), NULL};
         } else {
             hand_over_before(scan);
             scan->each(scan->reader, point->at, point->text);
@@ -181,7 +185,7 @@ wsag_error_t *wsag_store_last_points(apr_array_header_t **result, wsag_db_t *db,
                                      wsag_series_t series, apr_time_t from, apr_time_t until,
                                      int limit, apr_pool_t *pool)
 {
-    apr_array_header_t *runs, *all = apr_array_make(pool, limit, sizeof(wsag_point_t));
+    apr_array_header_t *runs, *all = apr_array_make(pool, limit, sizeof(wsag_sample_point_t));
     WSAG_TRY(wsag_db_select(
         &runs, db, &table,
         OF_SERIES "AND last_at >= ?3 AND last_at <= coalesce("
@@ -190,14 +194,14 @@ wsag_error_t *wsag_store_last_points(apr_array_header_t **result, wsag_db_t *db,
         SERIES_AND(series, WSAG_NUMBER(from), WSAG_NUMBER(until), WSAG_NUMBER(limit)), pool));
     for (int i = runs->nelts - 1; i >= 0; i--)
         decode(all, APR_ARRAY_IDX(runs, i, run_t).first_at, APR_ARRAY_IDX(runs, i, run_t).run);
-    const wsag_point_t *points = (wsag_point_t *)all->elts;
+    const wsag_sample_point_t *points = (wsag_sample_point_t *)all->elts;
     int end = all->nelts;
     while (end > 0 && points[end - 1].at >= until)
         end--;
-    *result = apr_array_make(pool, limit, sizeof(wsag_point_t));
+    *result = apr_array_make(pool, limit, sizeof(wsag_sample_point_t));
     for (int i = WSAG_MAX(0, end - limit); i < end; i++) {
         if (points[i].at >= from)
-            APR_ARRAY_PUSH(*result, wsag_point_t) = points[i];
+            APR_ARRAY_PUSH(*result, wsag_sample_point_t) = points[i];
     }
     return NULL;
 }
@@ -205,16 +209,17 @@ wsag_error_t *wsag_store_last_points(apr_array_header_t **result, wsag_db_t *db,
 wsag_error_t *wsag_store_next_points(apr_array_header_t **points, wsag_db_t *db,
                                      wsag_series_t series, apr_time_t from, apr_pool_t *pool)
 {
-    apr_array_header_t *runs, *all = apr_array_make(pool, 1024, sizeof(wsag_point_t));
+    apr_array_header_t *runs, *all = apr_array_make(pool, 1024, sizeof(wsag_sample_point_t));
     WSAG_TRY(wsag_db_select(&runs, db, &table,
                             OF_SERIES "AND last_at >= ?3 ORDER BY last_at LIMIT 8",
                             SERIES_AND(series, WSAG_NUMBER(from)), pool));
     for (int i = 0; i < runs->nelts; i++)
         decode(all, APR_ARRAY_IDX(runs, i, run_t).first_at, APR_ARRAY_IDX(runs, i, run_t).run);
-    *points = apr_array_make(pool, all->nelts, sizeof(wsag_point_t));
+    *points = apr_array_make(pool, all->nelts, sizeof(wsag_sample_point_t));
     for (int i = 0; i < all->nelts; i++) {
-        if (APR_ARRAY_IDX(all, i, wsag_point_t).at >= from)
-            APR_ARRAY_PUSH(*points, wsag_point_t) = APR_ARRAY_IDX(all, i, wsag_point_t);
+        if (APR_ARRAY_IDX(all, i, wsag_sample_point_t).at >= from)
+            APR_ARRAY_PUSH(*points, wsag_sample_point_t) =
+                APR_ARRAY_IDX(all, i, wsag_sample_point_t);
     }
     return NULL;
 }

@@ -32,7 +32,7 @@ wsag_outcome_t wsag_expression_evaluate(wsag_value_t *result, const wsag_express
     wsag_outcome_t outcome = WSAG_EVALUATED;
     machine.causes[0] = 0;
     for (int next = 0; next < expression->count && outcome == WSAG_EVALUATED;) {
-        const wsag_step_t *step = &expression->steps[next++];
+        const wsag_instruction_t *step = &expression->steps[next++];
         wsag_value_t *target = &machine.registers[step->target];
         uint64_t *causes = &machine.causes[step->target];
         switch (step->action) {

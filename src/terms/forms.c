@@ -145,7 +145,8 @@ typedef struct covered_t {
 static wsag_error_t *check_reachable(covered_t *covered, const wsag_parser_t *parser,
                                      const wsag_token_t *sign, int first_step)
 {
-    const wsag_step_t *bound = &APR_ARRAY_IDX(parser->steps, first_step + 1, wsag_step_t);
+    const wsag_instruction_t *bound =
+        &APR_ARRAY_IDX(parser->steps, first_step + 1, wsag_instruction_t);
     int side = (*sign->text == '>') - (*sign->text == '<');
     if (!side || parser->steps->nelts != first_step + 3 || bound->action != WSAG_STEP_CONSTANT)
         return NULL;
@@ -242,7 +243,7 @@ static wsag_error_t *parse_aggregate(wsag_parser_t *parser, wsag_operand_t *oper
         return WSAG_REFUSE(parser, name, "%s does not take a %s", wsag_parser_quote(parser, name),
                            wsag_type_names[operand->type]);
     aggregate->type = operand->type;
-    aggregate->of = wsag_steps_cut((const wsag_step_t *)parser->steps->elts, first_step,
+    aggregate->of = wsag_steps_cut((const wsag_instruction_t *)parser->steps->elts, first_step,
                                    parser->steps->nelts, operand->target, parser->pool);
     parser->steps->nelts = first_step;
     WSAG_TRY(wsag_parser_advance(parser));
@@ -266,7 +267,8 @@ static wsag_error_t *parse_arguments(wsag_parser_t *parser, wsag_operand_t *oper
         WSAG_TRY(wsag_parser_advance(parser));
         WSAG_TRY(wsag_parser_expression(parser, &next, 0));
         WSAG_TRY(wsag_parser_apply(parser, operand, name, next.type));
-        APR_ARRAY_IDX(parser->steps, parser->steps->nelts - 1, wsag_step_t).action = WSAG_STEP_PICK;
+        APR_ARRAY_IDX(parser->steps, parser->steps->nelts - 1, wsag_instruction_t).action =
+            WSAG_STEP_PICK;
     }
     return wsag_parser_skip(parser, ")");
 }

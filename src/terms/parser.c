@@ -59,11 +59,11 @@ wsag_error_t *wsag_parser_skip(wsag_parser_t *parser, const char *symbol)
     return wsag_parser_advance(parser);
 }
 
-wsag_step_t *wsag_parser_step(wsag_parser_t *parser, wsag_action_t action,
-                              const wsag_operand_t *operand)
+wsag_instruction_t *wsag_parser_step(wsag_parser_t *parser, wsag_action_t action,
+                                     const wsag_operand_t *operand)
 {
-    wsag_step_t *step = apr_array_push(parser->steps);
-    *step = (wsag_step_t){
+    wsag_instruction_t *step = apr_array_push(parser->steps);
+    *step = (wsag_instruction_t){
         .action = action, .target = (short)operand->target, .type = (short)operand->type};
     return step;
 }
@@ -76,7 +76,7 @@ int wsag_parser_jump(wsag_parser_t *parser, wsag_action_t action, const wsag_ope
 
 void wsag_parser_land(wsag_parser_t *parser, int jump)
 {
-    APR_ARRAY_IDX(parser->steps, jump, wsag_step_t).destination = parser->steps->nelts;
+    APR_ARRAY_IDX(parser->steps, jump, wsag_instruction_t).destination = parser->steps->nelts;
 }
 
 wsag_error_t *wsag_parser_apply(wsag_parser_t *parser, wsag_operand_t *left,
@@ -285,7 +285,7 @@ wsag_error_t *wsag_expression_compile(const wsag_expression_t **expression, cons
                            WSAG_EXPRESSION_MAX_BYTES);
     wsag_parser_t parser = {.text = text,
                             .token.end = text,
-                            .steps = apr_array_make(pool, 4, sizeof(wsag_step_t)),
+                            .steps = apr_array_make(pool, 4, sizeof(wsag_instruction_t)),
                             .resolve = resolve,
                             .scope = scope,
                             .pool = pool};
@@ -298,7 +298,8 @@ wsag_error_t *wsag_expression_compile(const wsag_expression_t **expression, cons
     if (whole.type != type)
         return WSAG_REFUSE(&parser, &first, "the result is a %s, where a %s is needed",
                            wsag_type_names[whole.type], wsag_type_names[type]);
-    wsag_expression_t compiled = {(const wsag_step_t *)parser.steps->elts, parser.steps->nelts};
+    wsag_expression_t compiled = {(const wsag_instruction_t *)parser.steps->elts,
+                                  parser.steps->nelts};
     *expression = apr_pmemdup(pool, &compiled, sizeof compiled);
     return NULL;
 }

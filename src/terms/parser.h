@@ -38,8 +38,8 @@ wsag_error_t *wsag_parser_advance(wsag_parser_t *parser);
 wsag_error_t *wsag_parser_skip(wsag_parser_t *parser, const char *symbol);
 
 /** The step is valid until the next is added. */
-wsag_step_t *wsag_parser_step(wsag_parser_t *parser, wsag_action_t action,
-                              const wsag_operand_t *operand);
+wsag_instruction_t *wsag_parser_step(wsag_parser_t *parser, wsag_action_t action,
+                                     const wsag_operand_t *operand);
 
 /** Returns what wsag_parser_land takes. */
 int wsag_parser_jump(wsag_parser_t *parser, wsag_action_t action, const wsag_operand_t *tested);

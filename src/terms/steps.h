@@ -21,7 +21,7 @@ typedef enum wsag_action_t {
     WSAG_STEP_JUMP_IF_FALSE,
 } wsag_action_t;
 
-typedef struct wsag_step_t {
+typedef struct wsag_instruction_t {
     wsag_action_t action;
     short target; /* the register that it sets or tests */
     short type;   /* a constant's wsag_type_t; WSAG_NO_OPERAND for a pattern */
@@ -31,15 +31,15 @@ typedef struct wsag_step_t {
         wsag_apply_fn *apply;
         int destination; /* a later step, or the end */
     };
-} wsag_step_t;
+} wsag_instruction_t;
 
 struct wsag_expression_t {
-    const wsag_step_t *steps;
+    const wsag_instruction_t *steps;
     int count;
 };
 
 /** Steps [first, end), whose result is in register `target`, as an expression of their own. */
-const wsag_expression_t *wsag_steps_cut(const wsag_step_t *steps, int first, int end, int target,
-                                        apr_pool_t *pool);
+const wsag_expression_t *wsag_steps_cut(const wsag_instruction_t *steps, int first, int end,
+                                        int target, apr_pool_t *pool);
 
 #endif

@@ -18,7 +18,7 @@ enum {
 struct wsag_template_t {
     const wsag_declarations_t *declarations;
     wsag_template_ref_t identity;
-    wsag_survey_t *survey;
+    wsag_document_survey_t *survey;
     apr_array_header_t *items;          /* wsag_item_t */
     apr_array_header_t *guards;         /* wsag_guard_t */
     apr_array_header_t *conditions;     /* wsag_condition_t */

@@ -66,7 +66,7 @@ static wsag_error_t *take_damages(wsag_case_t *item, wsag_invoice_t *invoice, ws
 }
 
 wsag_error_t *wsag_trade_book(wsag_step_t *step, wsag_case_t *item, const char *site,
-                              const wsag_standing_t *part)
+                              const wsag_remote_standing_t *part)
 {
     apr_pool_t *pool = step->pool;
     wsag_invoice_t *stored;
@@ -95,7 +95,7 @@ wsag_error_t *wsag_trade_book(wsag_step_t *step, wsag_case_t *item, const char *
 wsag_error_t *wsag_trade_write_off(wsag_step_t *step, const char *site, const char *id)
 {
     return wsag_trade_book(step, NULL, site,
-                           &(wsag_standing_t){.id = id, .state = WSAG_TERMINATED});
+                           &(wsag_remote_standing_t){.id = id, .state = WSAG_TERMINATED});
 }
 
 wsag_error_t *wsag_trade_book_forfeit(wsag_case_t *item, const char *host, const char *reference,

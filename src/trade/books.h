@@ -12,7 +12,7 @@ const char *wsag_supplier_account(const char *site, apr_pool_t *pool);
  * the hold, fixes the most that the part can cost. `item` is the agreement that stands or stood on
  * it, or NULL; its owner gets what the supplier pays for failing. Harmless to repeat. */
 wsag_error_t *wsag_trade_book(wsag_step_t *step, wsag_case_t *item, const char *site,
-                              const wsag_standing_t *part);
+                              const wsag_remote_standing_t *part);
 
 /** A host owes this site what a bidder has forfeited there, and the agreement's owner gets it. Once
  * for each `reference`. */

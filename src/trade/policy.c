@@ -2,7 +2,7 @@
 
 #include "ledger/accounts.h"
 
-static wsag_error_t *check_part(const wsag_standing_t *part, const wsag_config_t *config,
+static wsag_error_t *check_part(const wsag_remote_standing_t *part, const wsag_config_t *config,
                                 const wsag_resale_t *sale, apr_pool_t *pool)
 {
     if (part->shared_account && !config->shares_accounts)
@@ -23,13 +23,14 @@ static wsag_error_t *check_part(const wsag_standing_t *part, const wsag_config_t
     return NULL;
 }
 
-static wsag_money_t ending_fee_of(const wsag_standing_t *part)
+static wsag_money_t ending_fee_of(const wsag_remote_standing_t *part)
 {
     return WSAG_MAX(0, part->ending_fee);
 }
 
-static wsag_error_t *check_sum(int *culprit, wsag_money_t (*cost_of)(const wsag_standing_t *),
-                               const wsag_standing_t *parts, int count, __int128 allowed,
+static wsag_error_t *check_sum(int *culprit,
+                               wsag_money_t (*cost_of)(const wsag_remote_standing_t *),
+                               const wsag_remote_standing_t *parts, int count, __int128 allowed,
                                const char *what, apr_pool_t *pool)
 {
     __int128 cost = 0;
@@ -48,8 +49,8 @@ static wsag_error_t *check_sum(int *culprit, wsag_money_t (*cost_of)(const wsag_
 }
 
 wsag_error_t *wsag_trade_may_buy(int *culprit, const wsag_config_t *config,
-                                 const wsag_resale_t *sale, const wsag_standing_t *parts, int count,
-                                 apr_pool_t *scratch_pool)
+                                 const wsag_resale_t *sale, const wsag_remote_standing_t *parts,
+                                 int count, apr_pool_t *scratch_pool)
 {
     __int128 percent = config->cost_percent;
     for (*culprit = 0; *culprit < count; ++*culprit)

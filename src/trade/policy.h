@@ -16,7 +16,7 @@ typedef struct wsag_resale_t {
 /** Whether the community lets a sale stand on these held parts. Fails with WSAG_ERR_REFUSED, and
  * sets *culprit to the index of the part to do without. */
 wsag_error_t *wsag_trade_may_buy(int *culprit, const wsag_config_t *config,
-                                 const wsag_resale_t *sale, const wsag_standing_t *parts, int count,
-                                 apr_pool_t *scratch_pool);
+                                 const wsag_resale_t *sale, const wsag_remote_standing_t *parts,
+                                 int count, apr_pool_t *scratch_pool);
 
 #endif

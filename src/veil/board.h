@@ -38,11 +38,11 @@ typedef struct wsag_ballot_t {
 } wsag_ballot_t;
 
 /** Whether one of two ciphertexts holds zero. */
-typedef struct wsag_question_t {
+typedef struct wsag_zero_test_t {
     wsag_cipher_t pair[2];
     unsigned mixers, openers; /* a bit for each seat */
     wsag_point_t shares[WSAG_MOST_EVALUATORS][2];
-} wsag_question_t;
+} wsag_zero_test_t;
 
 typedef struct wsag_board_t {
     wsag_charter_t charter;
@@ -58,8 +58,8 @@ typedef struct wsag_board_t {
     wsag_point_t joint[WSAG_MOST_EVALUATORS]; /* the summed commitments; the first is the key */
     apr_array_header_t *ballots;              /* wsag_ballot_t */
 
-    wsag_text_t *answers;     /* 'y' or 'n' for each question so far */
-    wsag_question_t question; /* the next, unless it is decided */
+    wsag_text_t *answers;      /* 'y' or 'n' for each question so far */
+    wsag_zero_test_t question; /* the next, unless it is decided */
     bool decided;
     int winner; /* among the ballots; -1 if there are none */
     int level;  /* of the price */

@@ -44,7 +44,7 @@ static wsag_error_t *find_helpers(unsigned *seats, const conductor_t *conductor)
 }
 
 /* Only what was asked for gets to the board, or a reply could close a stage for everyone. */
-static wsag_error_t *take_reply(wsag_board_t *board, const wsag_round_t *round, int seat)
+static wsag_error_t *take_reply(wsag_board_t *board, const wsag_evaluator_round_t *round, int seat)
 {
     apr_pool_t *pool = board->curve.pool;
     const apr_array_header_t *lines = wsag_board_lines(round->replies[seat], pool);
@@ -66,7 +66,7 @@ static void hold_round(conductor_t *conductor, wsag_entry_kind_t kind, const cha
                        unsigned seats)
 {
     wsag_board_t *board = conductor->board;
-    wsag_round_t round = {kind, shown, .seats = seats};
+    wsag_evaluator_round_t round = {kind, shown, .seats = seats};
     conductor->carry(conductor->carrier, &round);
     for (int seat = 0; seat < board->charter.evaluators; seat++) {
         if (!(seats & 1U << seat))

@@ -7,7 +7,7 @@
 #include "veil/board.h"
 
 /** A request for wsag_evaluator_answer, to some of the seats at once. */
-typedef struct wsag_round_t {
+typedef struct wsag_evaluator_round_t {
     wsag_entry_kind_t kind;
     const char *shown;
     unsigned seats; /* a bit for each */
@@ -15,9 +15,9 @@ typedef struct wsag_round_t {
     /* Results: one of the two for each of those seats, lasting as long as the board. */
     const char *replies[WSAG_MOST_EVALUATORS];
     const char *problems[WSAG_MOST_EVALUATORS];
-} wsag_round_t;
+} wsag_evaluator_round_t;
 
-typedef void wsag_carrier_fn(void *carrier, wsag_round_t *round);
+typedef void wsag_carrier_fn(void *carrier, wsag_evaluator_round_t *round);
 
 /** Take a board that has only its charter to where it has a key. */
 wsag_error_t *wsag_conduct_key(wsag_board_t *board, wsag_carrier_fn *carry, void *carrier);

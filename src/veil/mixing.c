@@ -120,7 +120,7 @@ static wsag_scalar_t weight(const wsag_board_t *board, int seat)
 static bool holds_zero(const wsag_board_t *board, int which)
 {
     const wsag_curve_t *curve = &board->curve;
-    const wsag_question_t *question = &board->question;
+    const wsag_zero_test_t *question = &board->question;
     wsag_point_t mask = curve->neutral;
     for (int seat = 0; seat < board->charter.evaluators; seat++) {
         if (question->openers & 1U << seat)

@@ -28,7 +28,7 @@ static void ask(wsag_board_t *board, wsag_cipher_t one, wsag_cipher_t other)
     wsag_cipher_t zero =
         wsag_cipher_make(curve, board->joint[0], false,
                          wsag_scalar_hash(curve, board->context, strlen(board->context)));
-    board->question = (wsag_question_t){
+    board->question = (wsag_zero_test_t){
         .pair = {wsag_cipher_add(curve, one, zero), wsag_cipher_add(curve, other, zero)}};
 }
 

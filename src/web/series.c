@@ -83,10 +83,10 @@ static void note(const trace_t *trace, const wsag_view_query_t *period, apr_time
 }
 
 /* NULL at its end. */
-static const wsag_point_t *head_of(const stream_t *stream)
+static const wsag_sample_point_t *head_of(const stream_t *stream)
 {
     return stream->next < stream->points->nelts
-               ? &APR_ARRAY_IDX(stream->points, stream->next, wsag_point_t)
+               ? &APR_ARRAY_IDX(stream->points, stream->next, wsag_sample_point_t)
                : NULL;
 }
 
@@ -101,7 +101,7 @@ static apr_time_t next_instant(const replay_t *replay)
 {
     apr_time_t at = WSAG_NEVER;
     for (int i = 0; i < replay->stream_count; i++) {
-        const wsag_point_t *point = head_of(&replay->streams[i]);
+        const wsag_sample_point_t *point = head_of(&replay->streams[i]);
         at = point ? WSAG_MIN(at, point->at) : at;
     }
     return at;
@@ -112,7 +112,7 @@ static wsag_error_t *play_instant(const replay_t *replay, apr_time_t at, apr_poo
     apr_array_header_t *samples = apr_array_make(scratch_pool, 2, sizeof(wsag_sample_t));
     for (int i = 0; i < replay->stream_count; i++) {
         stream_t *stream = &replay->streams[i];
-        const wsag_point_t *point = head_of(stream);
+        const wsag_sample_point_t *point = head_of(stream);
         if (!point || point->at != at)
             continue;
         wsag_sample_t sample = {.at = at, .text = apr_pstrdup(scratch_pool, point->text)};
@@ -153,7 +153,7 @@ static wsag_error_t *last_before(apr_time_t *at, const replay_t *replay, wsag_se
 {
     apr_array_header_t *points;
     WSAG_TRY(wsag_store_last_points(&points, replay->db, series, 0, until, 1, replay->pool));
-    *at = points->nelts ? APR_ARRAY_IDX(points, 0, wsag_point_t).at : 0;
+    *at = points->nelts ? APR_ARRAY_IDX(points, 0, wsag_sample_point_t).at : 0;
     return NULL;
 }
 

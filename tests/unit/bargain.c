@@ -51,7 +51,7 @@ static void a_seller_concedes_at_its_pace(void)
     static const int64_t asked[][4] = {[WSAG_STEADY] = {1000, 800, 600, 600},
                                        [WSAG_FIRM] = {1000, 950, 600, 600},
                                        [WSAG_EAGER] = {1000, 650, 600, 600}};
-    for (wsag_pace_t pace = 0; pace < WSAG_COUNT(asked); pace++) {
+    for (wsag_concession_pace_t pace = 0; pace < WSAG_COUNT(asked); pace++) {
         const wsag_strategy_t seller = {.sells = true,
                                         .price = {EUR(1000), EUR(600)},
                                         .wait = {WSAG_DAY, 0},
@@ -71,7 +71,7 @@ static wsag_strategy_t random_side(bool sells)
                              .wait = {sells ? WSAG_DAY : 0, sells ? 0 : WSAG_DAY},
                              .time_weight = (double)test_random(11) / 10,
                              .rounds = 1 + (int64_t)test_random(8),
-                             .pace = (wsag_pace_t)test_random(3)};
+                             .pace = (wsag_concession_pace_t)test_random(3)};
 }
 
 static void two_sides_agree_exactly_where_their_limits_overlap(void)

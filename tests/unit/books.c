@@ -9,7 +9,7 @@ wsag_money_t money(const char *text)
     return amount;
 }
 
-wsag_error_t *books_order(wsag_order_fn *carry_out, wsag_order_t *order)
+wsag_error_t *books_order(wsag_order_fn *carry_out, wsag_ledger_order_t *order)
 {
     if (!order->currency)
         order->currency = "EUR";
@@ -60,7 +60,7 @@ wsag_account_t books_account(const char *holder)
 
 wsag_statement_page_t books_statement(const char *holder, int64_t from, int64_t until)
 {
-    wsag_enquiry_t enquiry = {&admin, holder, "eur", AT(from), AT(until), .limit = 7};
+    wsag_ledger_enquiry_t enquiry = {&admin, holder, "eur", AT(from), AT(until), .limit = 7};
     apr_array_header_t *all = apr_array_make(test_pool, 8, sizeof(wsag_transfer_t));
     wsag_statement_page_t statement;
     do {

@@ -10,7 +10,7 @@
 wsag_money_t money(const char *text);
 
 /** As admin, and in EUR unless the order has a currency. */
-wsag_error_t *books_order(wsag_order_fn *carry_out, wsag_order_t *order);
+wsag_error_t *books_order(wsag_order_fn *carry_out, wsag_ledger_order_t *order);
 
 /** Have the core make a payment for an agreement, as settling it would. */
 void books_pay(const char *id, wsag_purpose_t purpose, wsag_party_t payer, wsag_money_t amount);

@@ -29,7 +29,7 @@ static void start_site_with(bool cgroups)
 static wsag_cgroup_t group_of(const job_t *job)
 {
     int jobs = open(path_in(job, ".."), O_RDONLY | O_CLOEXEC);
-    wsag_record_t record;
+    wsag_job_record_t record;
     wsag_note_t note;
     ASSERT_OK(wsag_record_look(&record, jobs, job->spec.id));
     CU_ASSERT_FATAL(wsag_record_read_note(&note, &record));

@@ -163,9 +163,9 @@ EITHER_WAY(a_correction_reaches_the_member)
     ASSERT_OK(wsag_store_begin_reading(&db, core.store));
     ASSERT_OK(wsag_store_transfers(&entries, db, job, test_pool));
     wsag_store_end_reading(core.store, db);
-    wsag_order_t order = {.entry = APR_ARRAY_IDX(entries, 0, wsag_transfer_t).key,
-                          .amount = WSAG_MONEY_UNIT / 20,
-                          .reason = "slow node"};
+    wsag_ledger_order_t order = {.entry = APR_ARRAY_IDX(entries, 0, wsag_transfer_t).key,
+                                 .amount = WSAG_MONEY_UNIT / 20,
+                                 .reason = "slow node"};
     ASSERT_OK(wsag_core_order(&core, &admin, wsag_ledger_correct, &order, test_pool));
     guild_catch_up();
     assert_money("0.05", "0.00");

@@ -6,7 +6,7 @@
 #define PREPAID CPUS "[credit]\ndefault = 0\n"
 #define HOUR INT64_C(3600)
 #define FOR_20_CENTS(...) FIXED(HOUR, 2 * HOUR, .cpus = 2, __VA_ARGS__)
-#define ORDER(...) (&(wsag_order_t){__VA_ARGS__})
+#define ORDER(...) (&(wsag_ledger_order_t){__VA_ARGS__})
 
 static wsag_error_t *grant(const char *user, wsag_money_t amount, const char *reference)
 {
@@ -262,7 +262,7 @@ static wsag_error_t *explain_and_execute(wsag_db_t *db, const wsag_statement_t *
 
 static void reports_neither_scan_nor_sort_the_ledger(void)
 {
-    wsag_enquiry_t enquiry = {&admin, NULL, "EUR", AT(1), AT(3 * HOUR), .limit = 10};
+    wsag_ledger_enquiry_t enquiry = {&admin, NULL, "EUR", AT(1), AT(3 * HOUR), .limit = 10};
     wsag_statement_page_t statement;
     wsag_page_t totals;
     wsag_db_t *db;

@@ -133,7 +133,7 @@ static void pass_time(void)
         world_restart(world_now(), NULL);
 }
 
-static void order_once_or_twice(wsag_order_fn *carry_out, wsag_order_t *order)
+static void order_once_or_twice(wsag_order_fn *carry_out, wsag_ledger_order_t *order)
 {
     for (uint64_t times = 1 + test_random(2); times; times--)
         ASSERT_OK(books_order(carry_out, order));
@@ -142,9 +142,9 @@ static void order_once_or_twice(wsag_order_fn *carry_out, wsag_order_t *order)
 static void grant(void)
 {
     holder_t holder = (holder_t)test_random(2);
-    wsag_order_t order = {.user = names[holder],
-                          .amount = 1 + (wsag_money_t)test_random(WSAG_MONEY_UNIT / 2),
-                          .reference = apr_itoa(test_pool, move_count)};
+    wsag_ledger_order_t order = {.user = names[holder],
+                                 .amount = 1 + (wsag_money_t)test_random(WSAG_MONEY_UNIT / 2),
+                                 .reference = apr_itoa(test_pool, move_count)};
     order_once_or_twice(wsag_ledger_grant, &order);
     move(world_now(), GRANTS, holder, order.amount);
     moves[move_count - 1].grant_entry = order.transfer->key;
@@ -153,9 +153,9 @@ static void grant(void)
 static void correct(void)
 {
     move_t *wrong = &moves[test_random((uint64_t)move_count + 1)];
-    wsag_order_t order = {.entry = wrong->grant_entry,
-                          .amount = (wsag_money_t)test_random(WSAG_MONEY_UNIT / 2),
-                          .reason = "a mistake"};
+    wsag_ledger_order_t order = {.entry = wrong->grant_entry,
+                                 .amount = (wsag_money_t)test_random(WSAG_MONEY_UNIT / 2),
+                                 .reason = "a mistake"};
     wsag_money_t more = order.amount - wrong->corrected_to;
     if (!order.entry || !more)
         return;
@@ -169,7 +169,7 @@ static void set_credit(void)
 {
     const wsag_money_t choices[] = {0, WSAG_MONEY_UNIT, WSAG_DEFAULT_CREDIT, WSAG_UNLIMITED};
     holder_t holder = (holder_t)test_random(2);
-    wsag_order_t order = {.user = names[holder], .amount = choices[test_random(4)]};
+    wsag_ledger_order_t order = {.user = names[holder], .amount = choices[test_random(4)]};
     order_once_or_twice(wsag_ledger_set_credit, &order);
     credits[holder] = order.amount == WSAG_DEFAULT_CREDIT ? DEFAULT_CREDIT : order.amount;
 }

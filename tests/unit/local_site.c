@@ -78,7 +78,7 @@ const char *path_in(const job_t *job, const char *name)
 pid_t supervisor_of(const job_t *job)
 {
     int jobs = open(path_in(job, ".."), O_RDONLY | O_CLOEXEC);
-    wsag_record_t record;
+    wsag_job_record_t record;
     ASSERT_OK(wsag_record_look(&record, jobs, job->spec.id));
     wsag_record_close(&record);
     close(jobs);

@@ -21,7 +21,7 @@ wsag_error_t *panel_create(panel_t **result, bool second_price, int levels, int 
     return wsag_board_read(&panel->board, charter, false, pool);
 }
 
-void panel_carry(void *argument, wsag_round_t *round)
+void panel_carry(void *argument, wsag_evaluator_round_t *round)
 {
     panel_t *panel = argument;
     for (int seat = 0; seat < panel->charter.evaluators; seat++) {

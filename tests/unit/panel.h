@@ -15,7 +15,8 @@ struct panel_t {
     unsigned dead; /* a bit for each seat */
     apr_time_t now;
     /** May replace what a seat replies; or NULL. */
-    const char *(*meddle)(panel_t *panel, const wsag_round_t *round, int seat, const char *reply);
+    const char *(*meddle)(panel_t *panel, const wsag_evaluator_round_t *round, int seat,
+                          const char *reply);
     wsag_board_t *board; /* the auctioneer's */
     apr_pool_t *pool;
 };
@@ -25,7 +26,7 @@ wsag_error_t *panel_create(panel_t **panel, bool second_price, int levels, int t
                            int evaluators, apr_pool_t *pool);
 
 /** A wsag_carrier_fn. */
-void panel_carry(void *panel, wsag_round_t *round);
+void panel_carry(void *panel, wsag_evaluator_round_t *round);
 
 /** Have bidder bN bid a level, where N is the number of bids so far. */
 wsag_error_t *panel_bid(panel_t *panel, int level);

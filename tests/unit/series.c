@@ -16,7 +16,7 @@ static const char *model[INSTANTS];
 
 static int by_time(const void *a, const void *b)
 {
-    return (int)((*(wsag_point_t *const *)a)->at - (*(wsag_point_t *const *)b)->at);
+    return (int)((*(wsag_sample_point_t *const *)a)->at - (*(wsag_sample_point_t *const *)b)->at);
 }
 
 static wsag_error_t *add_batch(wsag_db_t *db)
@@ -24,9 +24,9 @@ static wsag_error_t *add_batch(wsag_db_t *db)
     static const char *const values[] = {"1", "", "0.25", "1 2 3", " 12 3 x ", "grüße"};
     size_t count = 1 + test_random(test_random(2) ? 3 : 300);
     uint64_t spread = 1 + test_random(INSTANTS), first = test_random(INSTANTS - spread + 1);
-    wsag_point_t **points = apr_palloc(test_pool, count * sizeof *points);
+    wsag_sample_point_t **points = apr_palloc(test_pool, count * sizeof *points);
     for (size_t i = 0; i < count; i++) {
-        points[i] = WSAG_NEW(test_pool, wsag_point_t);
+        points[i] = WSAG_NEW(test_pool, wsag_sample_point_t);
         points[i]->at = (apr_time_t)(first + test_random(spread));
         points[i]->text = values[test_random(WSAG_COUNT(values))];
     }
@@ -68,8 +68,8 @@ static wsag_error_t *compare(wsag_db_t *db)
     WSAG_TRY(wsag_store_scan_points(db, series, from, list_point, scanned, test_pool));
     WSAG_TRY(wsag_store_last_points(&points, db, series, from, until, limit, test_pool));
     for (int i = 0; i < points->nelts; i++)
-        list_point(last, APR_ARRAY_IDX(points, i, wsag_point_t).at,
-                   APR_ARRAY_IDX(points, i, wsag_point_t).text);
+        list_point(last, APR_ARRAY_IDX(points, i, wsag_sample_point_t).at,
+                   APR_ARRAY_IDX(points, i, wsag_sample_point_t).text);
     CU_ASSERT_STRING_EQUAL(scanned->data, expected(0, from, 1, INSTANTS));
     CU_ASSERT_STRING_EQUAL(last->data, expected(from, until, limit, until));
     return NULL;

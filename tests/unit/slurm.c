@@ -13,7 +13,8 @@
 static const char *slurm_command(const char *line)
 {
     char *rest = apr_pstrdup(test_pool, line), *output = "";
-    wsag_command_t *command = wsag_command_make(slurm_options.conf, strsep(&rest, " "), test_pool);
+    wsag_slurm_command_t *command =
+        wsag_command_make(slurm_options.conf, strsep(&rest, " "), test_pool);
     for (const char *word; (word = strsep(&rest, " "));)
         wsag_command_add(command, "%s", word);
     ASSERT_OK(wsag_command_run(&output, command));
@@ -105,7 +106,7 @@ static void a_slot_changes_whole_or_not_at_all(void)
 /* As a crash between sbatch and the note of its answer leaves it, or with another number. */
 static void change_number(const job_t *job, int64_t number)
 {
-    wsag_record_t record;
+    wsag_job_record_t record;
     wsag_ticket_t ticket;
     int jobs = ((wsag_local_t *)adapter)->runner.jobs;
     ASSERT_OK(wsag_record_open(&record, jobs, job->spec.id));

@@ -74,7 +74,8 @@ static int64_t add_random_use(wsag_snapshot_t *snapshot, int64_t *start, int64_t
 
 static void the_load_leaves_what_slurm_has_free(void)
 {
-    wsag_runner_t runner = {.accounts.named = apr_array_make(test_pool, 0, sizeof(wsag_account_t))};
+    wsag_runner_t runner = {.accounts.named =
+                                apr_array_make(test_pool, 0, sizeof(wsag_unix_account_t))};
     for (int round = 0; round < 300; round++) {
         int64_t sold = 1 + (int64_t)test_random(INT64_C(2) * NODES * CORES), used[SECONDS] = {0};
         apr_array_header_t *capacity = apr_array_make(test_pool, 1, sizeof(wsag_demand_t));
@@ -106,7 +107,8 @@ static void the_load_leaves_what_slurm_has_free(void)
 
 static void a_job_on_a_draining_node_keeps_its_cores(void)
 {
-    wsag_runner_t runner = {.accounts.named = apr_array_make(test_pool, 0, sizeof(wsag_account_t))};
+    wsag_runner_t runner = {.accounts.named =
+                                apr_array_make(test_pool, 0, sizeof(wsag_unix_account_t))};
     wsag_slurm_site_t site = {&runner, .prefix = "wsag-a-"};
     wsag_snapshot_t snapshot = {{.partition = partition_of("n1")},
                                 apr_array_make(test_pool, 0, sizeof(wsag_slurm_reservation_t)),
@@ -149,7 +151,7 @@ static void no_report_costs_the_provider_anything(void)
             .start_margin = 4 * WSAG_SECOND,
             .now = at(500)};
         memset(evidence.report.detail, '%', sizeof evidence.report.detail);
-        wsag_outcome_t outcome = {0};
+        wsag_job_outcome_t outcome = {0};
         wsag_verdict(&outcome, &evidence);
         CU_ASSERT(outcome.phase == WSAG_JOB_EXITED || outcome.phase == WSAG_JOB_OVERRAN);
         CU_ASSERT(outcome.exit_code >= 0 && outcome.exit_code <= 255);
@@ -162,7 +164,7 @@ static void no_report_costs_the_provider_anything(void)
 static void a_job_is_lost_only_if_slurm_took_it(void)
 {
     wsag_evidence_t evidence = {.ticket.asked = at(0), .now = at(9)};
-    wsag_outcome_t outcome = {0};
+    wsag_job_outcome_t outcome = {0};
     wsag_verdict(&outcome, &evidence);
     CU_ASSERT_EQUAL(outcome.phase, WSAG_JOB_WAITING);
     evidence.ticket.number = 1;

@@ -70,7 +70,8 @@ static void compare(wsag_logic_t *logic, const char *text, wsag_type_t type)
             logic->z3, wsag_logic_and(logic, found.defined,
                                       Z3_mk_eq(logic->z3, found.value,
                                                wsag_logic_constant(logic, &expected, type))));
-    wsag_answer_t answer = wsag_logic_ask(logic, (wsag_question_t){.goal = disagrees});
+    wsag_solver_answer_t answer =
+        wsag_logic_ask(logic, (wsag_solver_question_t){.goal = disagrees});
     ASSERT_TEXT(answer.possible == Z3_L_FALSE ? "" : text, "");
 }
 

@@ -8,7 +8,8 @@
 #define EUROS(amount) ((wsag_money_t)((amount)*100) * (WSAG_MONEY_UNIT / 100))
 #define SITE "[capacity]\ncpus = 4\n"
 #define CENTRE "[clearing]\nmember = alice\nmember = BOB\nmember = admin\n"
-#define PART(...) ((wsag_standing_t){.id = "a1", .currency = "EUR", .price = EUROS(2), __VA_ARGS__})
+#define PART(...)                                                                                  \
+    ((wsag_remote_standing_t){.id = "a1", .currency = "EUR", .price = EUROS(2), __VA_ARGS__})
 
 static wsag_money_t balance_of(const char *holder)
 {
@@ -22,7 +23,7 @@ static wsag_money_t balance_of(const char *holder)
 
 typedef struct booking_t {
     const char *id;
-    wsag_standing_t part;
+    wsag_remote_standing_t part;
 } booking_t;
 
 static wsag_error_t *book_in_step(wsag_step_t *step, void *argument)
@@ -35,7 +36,7 @@ static wsag_error_t *book_in_step(wsag_step_t *step, void *argument)
 }
 
 /* Twice, which must make no difference. */
-static void book(const char *id, wsag_standing_t part)
+static void book(const char *id, wsag_remote_standing_t part)
 {
     for (int i = 0; i < 2; i++)
         ASSERT_OK(wsag_step_run(&core, WSAG_SITE, book_in_step, &(booking_t){id, part}, test_pool));
@@ -62,7 +63,7 @@ static void the_owner_gets_the_larger_penalty_whichever_comes_first(void)
     world_begin(SITE "[community]\nmost_passed_on = 20\n", 0);
     for (size_t i = 0; i < 2 * WSAG_COUNT(cases); i++) {
         const char *id = world_agree(FIXED(100, 3700, .cpus = 1));
-        wsag_standing_t part =
+        wsag_remote_standing_t part =
             PART(.state = WSAG_TERMINATED, .balance = -cases[i / 2].paid_by_supplier);
         part.id = id;
         if (i % 2)
@@ -77,7 +78,7 @@ static void the_owner_gets_the_larger_penalty_whichever_comes_first(void)
 static void the_community_limits_the_cost(void)
 {
     const struct {
-        wsag_standing_t part;
+        wsag_remote_standing_t part;
         const char *refusal;
     } cases[] = {
         {PART(.held = EUROS(3), .metered = true, .ending_fee = EUROS(1)), NULL},
@@ -90,7 +91,7 @@ static void the_community_limits_the_cost(void)
     const wsag_resale_t sale = {"eur", .most = EUROS(5), .ending_fee = EUROS(1), .metered = true};
     world_begin(SITE, 0);
     for (size_t i = 0; i < WSAG_COUNT(cases); i++) {
-        const wsag_standing_t parts[] = {PART(.metered = true), cases[i].part};
+        const wsag_remote_standing_t parts[] = {PART(.metered = true), cases[i].part};
         int culprit;
         wsag_error_t *err = wsag_trade_may_buy(&culprit, core.config, &sale, parts, 2, test_pool);
         if (!cases[i].refusal) {

@@ -20,11 +20,11 @@ static wsag_announcement_t announcement;
 static wsag_secret_bid_t secrets[PARTIES];
 static wsag_signed_statement_t commitments[PARTIES], reveals[PARTIES];
 
-static const wsag_fate_t lost = {0}, forfeit = {.forfeited = 1000000};
+static const wsag_bid_fate_t lost = {0}, forfeit = {.forfeited = 1000000};
 
-static wsag_fate_t winning_at(wsag_money_t price)
+static wsag_bid_fate_t winning_at(wsag_money_t price)
 {
-    return (wsag_fate_t){1, true, price, 0};
+    return (wsag_bid_fate_t){1, true, price, 0};
 }
 
 static const char *roll_of(int count)
@@ -66,7 +66,7 @@ static void hold_auction(void)
 
 typedef struct line_t {
     int party;
-    wsag_fate_t fate;
+    wsag_bid_fate_t fate;
 } line_t;
 
 #define RECORD(...) record_of((line_t[]){__VA_ARGS__, {.party = PARTIES}})
@@ -145,7 +145,7 @@ static void a_false_outcome_is_caught(void)
 static void commitments_cannot_change_once_a_bid_is_seen(void)
 {
     hold_auction();
-    const wsag_fate_t won = winning_at(amounts[BOB]);
+    const wsag_bid_fate_t won = winning_at(amounts[BOB]);
     ASSERT_FAILS(
         verify(RECORD({ANN, winning_at(amounts[SITE])}, {BOB, lost}, {CY, forfeit}, {SITE, lost})),
         WSAG_ERR_SIGNATURE, "another roll");

@@ -180,7 +180,8 @@ static const char *signed_by_first(const panel_t *panel, wsag_entry_kind_t kind,
 static wsag_entry_kind_t cheats_with;
 
 /* The last byte is in a proof, or in a dealing the share of the last seat. */
-static const char *falsify(panel_t *panel, const wsag_round_t *round, int seat, const char *reply)
+static const char *falsify(panel_t *panel, const wsag_evaluator_round_t *round, int seat,
+                           const char *reply)
 {
     if (seat || round->kind != cheats_with)
         return reply;
@@ -195,7 +196,7 @@ static const char *falsify(panel_t *panel, const wsag_round_t *round, int seat, 
     return signed_by_first(panel, round->kind, bytes);
 }
 
-static const char *mix_by_zero(panel_t *panel, const wsag_round_t *round, int seat,
+static const char *mix_by_zero(panel_t *panel, const wsag_evaluator_round_t *round, int seat,
                                const char *reply)
 {
     if (seat || round->kind != WSAG_ENTRY_MIX)
@@ -259,7 +260,7 @@ static void a_true_complaint_cannot_be_repeated_without_end(void)
     CU_ASSERT_PTR_NULL(board->seats[2].offence);
 }
 
-static const char *die_after_mixing(panel_t *panel, const wsag_round_t *round, int seat,
+static const char *die_after_mixing(panel_t *panel, const wsag_evaluator_round_t *round, int seat,
                                     const char *reply)
 {
     if (panel->board->answers->size == 1 && round->kind == WSAG_ENTRY_MIX)

@@ -14,15 +14,15 @@
 #include "jobs/supervisor.h"
 #include "jobs/workspace.h"
 
-static bool write_report(int file, const wsag_outcome_t *outcome)
+static bool write_report(int file, const wsag_job_outcome_t *outcome)
 {
     return pwrite(file, outcome, sizeof *outcome, 0) == sizeof *outcome && fdatasync(file) == 0;
 }
 
 /* Whoever first writes the report runs the job, even if Slurm was given it twice. */
-static wsag_error_t *claim(int *report, wsag_outcome_t *outcome)
+static wsag_error_t *claim(int *report, wsag_job_outcome_t *outcome)
 {
-    *outcome = (wsag_outcome_t){.phase = WSAG_JOB_RUNNING, .started = apr_time_now()};
+    *outcome = (wsag_job_outcome_t){.phase = WSAG_JOB_RUNNING, .started = apr_time_now()};
     *report = open(WSAG_PARCEL_REPORT, O_RDWR | O_CLOEXEC);
     if (*report < 0 || flock(*report, LOCK_EX) < 0)
         return wsag_error_system(errno, "cannot open the job's report");
@@ -70,7 +70,7 @@ static wsag_error_t *prepare(wsag_supervision_t *supervision, const wsag_order_t
     return opened ? NULL : wsag_error_system(errno, "cannot open the job's files");
 }
 
-static wsag_error_t *run(wsag_outcome_t *outcome, apr_pool_t *pool)
+static wsag_error_t *run(wsag_job_outcome_t *outcome, apr_pool_t *pool)
 {
     wsag_order_t order;
     wsag_runner_t runner = {0}; /* changes nobody's identity */
@@ -92,7 +92,7 @@ static wsag_error_t *run(wsag_outcome_t *outcome, apr_pool_t *pool)
 
 int main(void)
 {
-    wsag_outcome_t outcome = {0};
+    wsag_job_outcome_t outcome = {0};
     wsag_base_init();
     wsag_error_t *err = run(&outcome, wsag_pool_create(NULL));
     if (err)

@@ -51,10 +51,10 @@ const wsag_slurm_reservation_t *wsag_booking_find(const wsag_slurm_site_t *site,
     return found && found->end > apr_time_now() ? found : NULL;
 }
 
-static wsag_command_t *scontrol(const wsag_slurm_site_t *site, const char *verb, const char *name,
-                                apr_pool_t *pool)
+static wsag_slurm_command_t *scontrol(const wsag_slurm_site_t *site, const char *verb,
+                                      const char *name, apr_pool_t *pool)
 {
-    wsag_command_t *command = wsag_command_make(site->options.conf, "scontrol", pool);
+    wsag_slurm_command_t *command = wsag_command_make(site->options.conf, "scontrol", pool);
     wsag_command_add(command, "%s", verb);
     wsag_command_add(command, "ReservationName=%s", name);
     return command;
@@ -62,15 +62,15 @@ static wsag_command_t *scontrol(const wsag_slurm_site_t *site, const char *verb,
 
 /* Slurm would refuse any change while another job runs on the same node. It does not check a
  * changed time against other reservations of cores, so see `prolong` before widening one. */
-static wsag_command_t *amend(const wsag_slurm_site_t *site, const char *name, const char *flags,
-                             apr_pool_t *pool)
+static wsag_slurm_command_t *amend(const wsag_slurm_site_t *site, const char *name,
+                                   const char *flags, apr_pool_t *pool)
 {
-    wsag_command_t *command = scontrol(site, "update", name, pool);
+    wsag_slurm_command_t *command = scontrol(site, "update", name, pool);
     wsag_command_add(command, "Flags=IGNORE_JOBS%s", flags);
     return command;
 }
 
-static wsag_error_t *operate(const wsag_command_t *command)
+static wsag_error_t *operate(const wsag_slurm_command_t *command)
 {
     wsag_error_t *err = wsag_command_run(NULL, command);
     if (wsag_slurm_said(err, "Duplicate"))
@@ -94,7 +94,7 @@ static wsag_error_t *delete_one(const wsag_slurm_site_t *site, const char *name,
 static wsag_error_t *create(const plan_t *plan, const wsag_slurm_reservation_t *reservation,
                             const char *licences)
 {
-    wsag_command_t *command = scontrol(plan->site, "create", reservation->name, plan->pool);
+    wsag_slurm_command_t *command = scontrol(plan->site, "create", reservation->name, plan->pool);
     wsag_command_add_time(command, "StartTime", WSAG_MAX(reservation->start, plan->snapshot.now));
     wsag_command_add_time(command, "EndTime", reservation->end);
     wsag_command_add(command, "PartitionName=%s", plan->snapshot.cluster.partition.name);
@@ -130,7 +130,7 @@ static void limit_jobs(const plan_t *plan, const apr_array_header_t *jobs, apr_t
 {
     for (int i = 0; i < jobs->nelts; i++) {
         const wsag_slurm_job_t *job = &APR_ARRAY_IDX(jobs, i, wsag_slurm_job_t);
-        wsag_command_t *command =
+        wsag_slurm_command_t *command =
             wsag_command_make(plan->site->options.conf, "scontrol", plan->pool);
         wsag_command_add(command, "update");
         wsag_command_add(command, "JobId=%" APR_INT64_T_FMT, job->number);
@@ -199,7 +199,7 @@ static wsag_error_t *narrow(const wsag_slurm_reservation_t *held, const plan_t *
     bool later = held->start < plan->wanted.start && plan->wanted.start > plan->snapshot.now;
     if (!later && held->end == plan->wanted.end)
         return NULL;
-    wsag_command_t *command = amend(plan->site, held->name, "", plan->pool);
+    wsag_slurm_command_t *command = amend(plan->site, held->name, "", plan->pool);
     if (later)
         wsag_command_add_time(command, "StartTime", plan->wanted.start);
     wsag_command_add_time(command, "EndTime", plan->wanted.end);
@@ -229,7 +229,7 @@ static wsag_error_t *replace(const wsag_slurm_reservation_t *held, const plan_t 
 
 static wsag_error_t *set_end(const plan_t *plan, const char *name, apr_time_t end)
 {
-    wsag_command_t *command = amend(plan->site, name, "", plan->pool);
+    wsag_slurm_command_t *command = amend(plan->site, name, "", plan->pool);
     wsag_command_add_time(command, "EndTime", end);
     return operate(command);
 }
@@ -303,7 +303,7 @@ wsag_error_t *wsag_booking_confirm(const wsag_slurm_site_t *site, const wsag_ord
 {
     apr_pool_t *pool = scratch_pool;
     plan_t plan = {.site = site, .id = order->fields[WSAG_FIELD_ID], .needs = needs, .pool = pool};
-    wsag_account_t account;
+    wsag_unix_account_t account;
     WSAG_TRY(wsag_record_check_id(plan.id));
     WSAG_TRY(wsag_snapshot_take(&plan.snapshot, site, pool));
     WSAG_TRY(
@@ -382,7 +382,8 @@ wsag_error_t *wsag_booking_open(const wsag_slurm_site_t *site, const wsag_slurm_
     bool hemmed_in = is_hemmed_in(site, reservations, wall_time, scratch_pool);
     if (welcome && !hemmed_in)
         return NULL;
-    wsag_command_t *command = amend(site, held->name, hemmed_in ? ",OVERLAP" : "", scratch_pool);
+    wsag_slurm_command_t *command =
+        amend(site, held->name, hemmed_in ? ",OVERLAP" : "", scratch_pool);
     if (!welcome)
         wsag_command_add(command, "Users+=%s", user);
     return operate(command);

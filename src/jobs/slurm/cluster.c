@@ -64,15 +64,15 @@ static apr_time_t instant(const char *text)
     return seconds > 0 && seconds < WSAG_NEVER / WSAG_SECOND ? seconds * WSAG_SECOND : WSAG_NEVER;
 }
 
-static wsag_command_t *query(const char *conf, const char *program, apr_pool_t *pool)
+static wsag_slurm_command_t *query(const char *conf, const char *program, apr_pool_t *pool)
 {
-    wsag_command_t *command = wsag_command_make(conf, program, pool);
+    wsag_slurm_command_t *command = wsag_command_make(conf, program, pool);
     command->variables[0] = "SLURM_TIME_FORMAT=%s";
     return command;
 }
 
 /* If Slurm turns this down, that refuses nobody's booking and loses nobody's job. */
-static wsag_error_t *ask(char **answer, const wsag_command_t *command)
+static wsag_error_t *ask(char **answer, const wsag_slurm_command_t *command)
 {
     wsag_error_t *err = wsag_command_run(answer, command);
     if (err)
@@ -140,7 +140,7 @@ static void add_node(wsag_partition_t *partition, const char *const *row, apr_po
 wsag_error_t *wsag_cluster_partition(wsag_partition_t *partition, const char *conf,
                                      const char *name, apr_pool_t *pool)
 {
-    wsag_command_t *command = query(conf, "sinfo", pool);
+    wsag_slurm_command_t *command = query(conf, "sinfo", pool);
     wsag_command_add(command, "--noheader");
     wsag_command_add(command, "--Node");
     wsag_command_add(command, "--all");
@@ -176,7 +176,7 @@ static const char *value_of(const char *line, const char *key, apr_pool_t *pool)
 static wsag_error_t *show(apr_array_header_t **lines, const char *conf, const char *what,
                           const char *key, apr_pool_t *pool)
 {
-    wsag_command_t *command = query(conf, "scontrol", pool);
+    wsag_slurm_command_t *command = query(conf, "scontrol", pool);
     wsag_command_add(command, "--oneliner");
     wsag_command_add(command, "show");
     wsag_command_add(command, "%s", what);
@@ -291,7 +291,7 @@ wsag_error_t *wsag_cluster_jobs(apr_array_header_t **jobs, const char *conf, apr
     wsag_text_t *format = wsag_text_make(0, pool);
     for (size_t i = 0; i < JOB_COLUMNS; i++)
         wsag_text_addf(format, "%s%s:0%s", i ? "," : "SQUEUE_FORMAT2=", job_columns[i], separator);
-    wsag_command_t *command = query(conf, "squeue", pool);
+    wsag_slurm_command_t *command = query(conf, "squeue", pool);
     command->variables[1] = format->data;
     wsag_command_add(command, "--noheader");
     wsag_command_add(command, "--all");
@@ -321,7 +321,7 @@ wsag_error_t *wsag_cluster_jobs(apr_array_header_t **jobs, const char *conf, apr
 
 wsag_error_t *wsag_cluster_cancel(const char *conf, int64_t job, apr_pool_t *scratch_pool)
 {
-    wsag_command_t *command = wsag_command_make(conf, "scancel", scratch_pool);
+    wsag_slurm_command_t *command = wsag_command_make(conf, "scancel", scratch_pool);
     wsag_command_add(command, "%" APR_INT64_T_FMT, job);
     return ask(NULL, command);
 }

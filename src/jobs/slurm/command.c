@@ -36,16 +36,16 @@ static const char *const signs_of_outage[] = {
     "fatal:",
 };
 
-wsag_command_t *wsag_command_make(const char *conf, const char *program, apr_pool_t *pool)
+wsag_slurm_command_t *wsag_command_make(const char *conf, const char *program, apr_pool_t *pool)
 {
-    wsag_command_t *command = WSAG_NEW(pool, wsag_command_t);
-    *command = (wsag_command_t){
+    wsag_slurm_command_t *command = WSAG_NEW(pool, wsag_slurm_command_t);
+    *command = (wsag_slurm_command_t){
         .conf = conf, .words = apr_array_make(pool, 16, sizeof(const char *)), .pool = pool};
     APR_ARRAY_PUSH(command->words, const char *) = program;
     return command;
 }
 
-void wsag_command_add(wsag_command_t *command, const char *format, ...)
+void wsag_command_add(wsag_slurm_command_t *command, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -54,13 +54,13 @@ void wsag_command_add(wsag_command_t *command, const char *format, ...)
 }
 
 /* Slurm reads no zone; the command runs in UTC. */
-void wsag_command_add_time(wsag_command_t *command, const char *key, apr_time_t time)
+void wsag_command_add_time(wsag_slurm_command_t *command, const char *key, apr_time_t time)
 {
     const char *text = wsag_time_format(time - time % WSAG_SECOND, command->pool);
     wsag_command_add(command, "%s=%.*s", key, (int)strcspn(text, "Z"), text);
 }
 
-static wsag_error_t *become_command(const wsag_command_t *command, int *streams)
+static wsag_error_t *become_command(const wsag_slurm_command_t *command, int *streams)
 {
     const char *path = apr_pstrdup(command->pool, getenv("PATH"));
     clearenv();
@@ -89,7 +89,7 @@ static wsag_error_t *read_back(char **text, int file, apr_pool_t *pool)
     return NULL;
 }
 
-static wsag_error_t *explain(int status, char *said, const wsag_command_t *command)
+static wsag_error_t *explain(int status, char *said, const wsag_slurm_command_t *command)
 {
     const char *program = APR_ARRAY_IDX(command->words, 0, const char *);
     if (WIFSIGNALED(status))
@@ -108,7 +108,7 @@ static wsag_error_t *explain(int status, char *said, const wsag_command_t *comma
                : wsag_errorf(WSAG_ERR_REFUSED, "Slurm refused: %s", words);
 }
 
-static wsag_error_t *run(char **output, const wsag_command_t *command, int *streams)
+static wsag_error_t *run(char **output, const wsag_slurm_command_t *command, int *streams)
 {
     int status;
     pid_t child = fork();
@@ -127,7 +127,7 @@ static wsag_error_t *run(char **output, const wsag_command_t *command, int *stre
     return explain(status, said, command);
 }
 
-wsag_error_t *wsag_command_run(char **output, const wsag_command_t *command)
+wsag_error_t *wsag_command_run(char **output, const wsag_slurm_command_t *command)
 {
     int streams[] = {-1, memfd_create("output", MFD_CLOEXEC), memfd_create("error", MFD_CLOEXEC)};
     wsag_error_t *err = streams[STDOUT_FILENO] < 0 || streams[STDERR_FILENO] < 0

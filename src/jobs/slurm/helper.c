@@ -8,7 +8,7 @@
 
 static void add_finding(wsag_text_t *answer, int kind, const char *name, const wsag_load_t *load)
 {
-    wsag_finding_t finding;
+    wsag_survey_entry_t finding;
     memset(&finding, 0, sizeof finding); /* its padding too, which the front will see */
     finding.kind = kind;
     apr_cpystrn(finding.name, name, sizeof finding.name);

@@ -12,7 +12,7 @@ enum {
 };
 
 /** One entry of a wsag_survey_t. */
-typedef struct wsag_finding_t {
+typedef struct wsag_survey_entry_t {
     enum {
         WSAG_FOUND_LOAD,
         WSAG_FOUND_BOOKING,
@@ -21,11 +21,11 @@ typedef struct wsag_finding_t {
     char name[WSAG_SLURM_ID_SIZE]; /* an id, or the resource of a load */
     int64_t amount;
     apr_time_t start, end;
-} wsag_finding_t;
+} wsag_survey_entry_t;
 
 typedef struct wsag_surveyed_t {
-    wsag_bounds_t bounds;
-    wsag_finding_t findings[];
+    wsag_slurm_bounds_t bounds;
+    wsag_survey_entry_t findings[];
 } wsag_surveyed_t;
 
 /** A wsag_delegate_fn, whose context is a wsag_slurm_site_t. */

@@ -15,8 +15,8 @@
 #define WALL_TIME_FILE "wall-time"
 
 /* The folder stays root's, so the account can change what a file holds but not what it is. */
-static wsag_error_t *make_file(const wsag_record_t *record, const wsag_runner_t *runner,
-                               const wsag_account_t *account, const char *name,
+static wsag_error_t *make_file(const wsag_job_record_t *record, const wsag_runner_t *runner,
+                               const wsag_unix_account_t *account, const char *name,
                                const wsag_text_t *content)
 {
     mode_t mode = S_IRUSR | S_IWUSR | (content ? 0 : S_IRGRP);
@@ -53,8 +53,8 @@ static const wsag_text_t *pack(const wsag_runner_t *runner, const wsag_order_t *
     return text;
 }
 
-wsag_error_t *wsag_parcel_make(const wsag_record_t *record, const wsag_runner_t *runner,
-                               const wsag_account_t *account, const wsag_order_t *order,
+wsag_error_t *wsag_parcel_make(const wsag_job_record_t *record, const wsag_runner_t *runner,
+                               const wsag_unix_account_t *account, const wsag_order_t *order,
                                apr_pool_t *scratch_pool)
 {
     WSAG_TRY(make_file(record, runner, account, ORDER_FILE, pack(runner, order, scratch_pool)));
@@ -91,9 +91,9 @@ wsag_error_t *wsag_parcel_open(wsag_order_t *order, wsag_staging_rules_t *stagin
     return understood ? NULL : wsag_errorf(WSAG_ERR_INVALID, "the job's order is damaged");
 }
 
-wsag_error_t *wsag_parcel_report(wsag_outcome_t *report, const wsag_record_t *record)
+wsag_error_t *wsag_parcel_report(wsag_job_outcome_t *report, const wsag_job_record_t *record)
 {
-    *report = (wsag_outcome_t){0};
+    *report = (wsag_job_outcome_t){0};
     /* Its owner could hold up a reader with a lease, or keep it out with the file's mode. */
     int file = openat(record->folder, WSAG_PARCEL_REPORT, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0 && (errno == ENOENT || errno == EACCES || errno == EWOULDBLOCK))
@@ -104,11 +104,12 @@ wsag_error_t *wsag_parcel_report(wsag_outcome_t *report, const wsag_record_t *re
                  : NULL;
     close(file);
     if (size != sizeof *report)
-        *report = (wsag_outcome_t){0};
+        *report = (wsag_job_outcome_t){0};
     return err;
 }
 
-wsag_error_t *wsag_parcel_set_wall_time(const wsag_record_t *record, apr_interval_time_t wall_time)
+wsag_error_t *wsag_parcel_set_wall_time(const wsag_job_record_t *record,
+                                        apr_interval_time_t wall_time)
 {
     const mode_t mode = S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH;
     int file =
@@ -137,7 +138,7 @@ apr_interval_time_t wsag_parcel_wall_time(void)
     return whole ? wall_time : 0;
 }
 
-void wsag_parcel_remove(const wsag_record_t *record)
+void wsag_parcel_remove(const wsag_job_record_t *record)
 {
     unlinkat(record->folder, ORDER_FILE, 0);
     unlinkat(record->folder, WALL_TIME_FILE, 0);

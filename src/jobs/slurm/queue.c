@@ -22,7 +22,7 @@ typedef struct listing_t {
 /* One job, with its record's guard held. */
 typedef struct entry_t {
     const wsag_slurm_site_t *site;
-    wsag_record_t record;
+    wsag_job_record_t record;
     wsag_ticket_t ticket;
     apr_pool_t *pool;
 } entry_t;
@@ -114,7 +114,7 @@ static wsag_error_t *rehouse(const entry_t *entry, const wsag_slurm_job_t *job, 
     if (held)
         WSAG_TRY(wsag_booking_open(site, held, listing->reservations, job->uid, ticket->wall_time,
                                    pool));
-    wsag_command_t *update = wsag_command_make(site->options.conf, "scontrol", pool);
+    wsag_slurm_command_t *update = wsag_command_make(site->options.conf, "scontrol", pool);
     wsag_command_add(update, "update");
     wsag_command_add(update, "JobId=%" APR_INT64_T_FMT, job->number);
     wsag_command_add(update, "ReservationName=%s", held ? held->name : "");
@@ -122,7 +122,7 @@ static wsag_error_t *rehouse(const entry_t *entry, const wsag_slurm_job_t *job, 
                      wsag_slurm_site_licences(site, &cluster, &ticket->needs,
                                               held ? held->licences : NULL, pool));
     WSAG_TRY(wsag_command_run(NULL, update));
-    wsag_command_t *release = wsag_command_make(site->options.conf, "scontrol", pool);
+    wsag_slurm_command_t *release = wsag_command_make(site->options.conf, "scontrol", pool);
     wsag_command_add(release, "release");
     wsag_command_add(release, "%" APR_INT64_T_FMT, job->number);
     return wsag_command_run(NULL, release);
@@ -132,7 +132,7 @@ static wsag_error_t *refresh(entry_t *entry, listing_t *listing)
 {
     const wsag_slurm_site_t *site = entry->site;
     const wsag_ticket_t *ticket = &entry->ticket;
-    wsag_outcome_t *outcome = &entry->record.outcome;
+    wsag_job_outcome_t *outcome = &entry->record.outcome;
     if (has_ended(entry) || WSAG_MAX(ticket->asked, ticket->submitted) > listing->taken)
         return NULL;
     const wsag_slurm_job_t *job = ticket->asked ? find_job(listing, entry) : NULL;
@@ -224,7 +224,7 @@ wsag_error_t *wsag_queue_retime(const wsag_slurm_site_t *site, const wsag_order_
     if (wall_time > partition.longest_job)
         return wsag_errorf(WSAG_ERR_REFUSED, "Slurm's partition runs no job longer than %s",
                            wsag_span_format(partition.longest_job, scratch_pool));
-    wsag_command_t *update = wsag_command_make(site->options.conf, "scontrol", scratch_pool);
+    wsag_slurm_command_t *update = wsag_command_make(site->options.conf, "scontrol", scratch_pool);
     wsag_command_add(update, "update");
     wsag_command_add(update, "JobId=%" APR_INT64_T_FMT, entry.ticket.number);
     wsag_command_add(update, "TimeLimit=%" APR_INT64_T_FMT,
@@ -239,12 +239,12 @@ wsag_error_t *wsag_queue_retime(const wsag_slurm_site_t *site, const wsag_order_
 }
 
 /* Nothing here is the owner's text. */
-static wsag_command_t *describe(const entry_t *entry, const wsag_order_head_t *head,
-                                const wsag_partition_t *partition)
+static wsag_slurm_command_t *describe(const entry_t *entry, const wsag_order_head_t *head,
+                                      const wsag_partition_t *partition)
 {
     const wsag_slurm_site_t *site = entry->site;
     const char *id = entry->record.id;
-    wsag_command_t *command = wsag_command_make(site->options.conf, "sbatch", entry->pool);
+    wsag_slurm_command_t *command = wsag_command_make(site->options.conf, "sbatch", entry->pool);
     wsag_command_add(command, "--parsable");
     wsag_command_add(command, "--no-requeue");
     wsag_command_add(command, "--propagate=NONE");
@@ -270,7 +270,7 @@ static wsag_command_t *describe(const entry_t *entry, const wsag_order_head_t *h
 
 /* A reservation keeps its licences from everyone else. Asking for them again would make the job
  * wait for any other reservation that its rounded limit reaches into. */
-static wsag_error_t *add_booking(wsag_command_t *command, const entry_t *entry,
+static wsag_error_t *add_booking(wsag_slurm_command_t *command, const entry_t *entry,
                                  const wsag_cluster_t *cluster)
 {
     const wsag_slurm_site_t *site = entry->site;
@@ -308,13 +308,13 @@ static wsag_error_t *submit(entry_t *entry, const wsag_order_t *order, const wsa
 {
     const wsag_slurm_site_t *site = entry->site;
     wsag_cluster_t cluster;
-    wsag_account_t account;
+    wsag_unix_account_t account;
     WSAG_TRY(wsag_runner_admit(&account, site->runner, order));
     WSAG_TRY(wsag_slurm_site_cluster(&cluster, site, entry->pool));
     WSAG_TRY(wsag_slurm_site_admit(&account, site, order, needs, &cluster.bounds, entry->pool));
     entry->ticket =
         (wsag_ticket_t){.uid = account.uid, .wall_time = order->head.wall_time, .needs = *needs};
-    wsag_command_t *command = describe(entry, &order->head, &cluster.partition);
+    wsag_slurm_command_t *command = describe(entry, &order->head, &cluster.partition);
     /* If sbatch ran under the account, the account's jobs could stop it or forge its answer. */
     if (site->runner->accounts.privileged) {
         wsag_command_add(command, "--uid=%u", account.uid);

@@ -129,7 +129,7 @@ wsag_error_t *wsag_slurm_site_cluster(wsag_cluster_t *cluster, const wsag_slurm_
     return NULL;
 }
 
-static wsag_error_t *find_account(wsag_account_t *account, const wsag_slurm_site_t *site,
+static wsag_error_t *find_account(wsag_unix_account_t *account, const wsag_slurm_site_t *site,
                                   const wsag_order_t *order)
 {
     const wsag_accounts_t *accounts = &site->runner->accounts;
@@ -147,7 +147,7 @@ static wsag_error_t *find_account(wsag_account_t *account, const wsag_slurm_site
 }
 
 static wsag_error_t *check_bounds(const wsag_slurm_site_t *site, const wsag_order_t *order,
-                                  const wsag_needs_t *needs, const wsag_bounds_t *bounds,
+                                  const wsag_needs_t *needs, const wsag_slurm_bounds_t *bounds,
                                   apr_pool_t *pool)
 {
     const wsag_order_head_t *head = &order->head;
@@ -168,9 +168,9 @@ static wsag_error_t *check_bounds(const wsag_slurm_site_t *site, const wsag_orde
     return NULL;
 }
 
-wsag_error_t *wsag_slurm_site_admit(wsag_account_t *account, const wsag_slurm_site_t *site,
+wsag_error_t *wsag_slurm_site_admit(wsag_unix_account_t *account, const wsag_slurm_site_t *site,
                                     const wsag_order_t *order, const wsag_needs_t *needs,
-                                    const wsag_bounds_t *bounds, apr_pool_t *scratch_pool)
+                                    const wsag_slurm_bounds_t *bounds, apr_pool_t *scratch_pool)
 {
     const wsag_order_head_t *head = &order->head;
     WSAG_TRY(find_account(account, site, order));
@@ -217,7 +217,7 @@ const char *wsag_slurm_site_job(const wsag_slurm_site_t *site, const wsag_slurm_
     const wsag_accounts_t *accounts = &site->runner->accounts;
     bool known = !accounts->privileged && job->uid == accounts->keeper.uid;
     for (int i = 0; i < accounts->named->nelts; i++)
-        known = known || job->uid == APR_ARRAY_IDX(accounts->named, i, wsag_account_t).uid;
+        known = known || job->uid == APR_ARRAY_IDX(accounts->named, i, wsag_unix_account_t).uid;
     return known ? id_in(site, job->name) : NULL;
 }
 

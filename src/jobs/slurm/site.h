@@ -23,17 +23,17 @@ typedef struct wsag_needs_t {
 } wsag_needs_t;
 
 /** What the cluster could ever give the site. */
-typedef struct wsag_bounds_t {
+typedef struct wsag_slurm_bounds_t {
     int64_t memory_per_core; /* 0 where it is not known */
     apr_interval_time_t longest_job;
     bool licensed[WSAG_MOST_RESOURCES]; /* by position in the site's capacity */
-} wsag_bounds_t;
+} wsag_slurm_bounds_t;
 
 /** The parts of the cluster that do not change from one job to the next. */
 typedef struct wsag_cluster_t {
     wsag_partition_t partition;
     apr_array_header_t *licences; /* wsag_demand_t; empty for a site with no counted resource */
-    wsag_bounds_t bounds;
+    wsag_slurm_bounds_t bounds;
 } wsag_cluster_t;
 
 /** Check the options, open `runner` with them, and prepare the jobs' folder for the nodes. */
@@ -48,9 +48,9 @@ const char *wsag_slurm_site_counted(const wsag_slurm_site_t *site, int position)
 
 /** Check a booking or a job against the bounds, unless they are NULL, and say whose it is in
  * Slurm. Does not block. */
-wsag_error_t *wsag_slurm_site_admit(wsag_account_t *account, const wsag_slurm_site_t *site,
+wsag_error_t *wsag_slurm_site_admit(wsag_unix_account_t *account, const wsag_slurm_site_t *site,
                                     const wsag_order_t *order, const wsag_needs_t *needs,
-                                    const wsag_bounds_t *bounds, apr_pool_t *scratch_pool);
+                                    const wsag_slurm_bounds_t *bounds, apr_pool_t *scratch_pool);
 
 /** The agreement that a reservation was made for; NULL if it is not this site's. */
 const char *wsag_slurm_site_booking(const wsag_slurm_site_t *site,

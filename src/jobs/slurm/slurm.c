@@ -18,7 +18,7 @@ typedef struct slurm_t {
 
     pthread_mutex_t lock;
     bool surveyed;
-    wsag_bounds_t bounds; /* as of the last survey */
+    wsag_slurm_bounds_t bounds; /* as of the last survey */
 } slurm_t;
 
 static slurm_t *slurm_of(wsag_adapter_t *adapter)
@@ -62,7 +62,7 @@ static wsag_error_t *make_order(wsag_order_t *order, wsag_needs_t *needs, slurm_
                                 pool));
     order->head.piece_size = sizeof *needs;
     pthread_mutex_lock(&slurm->lock);
-    wsag_account_t account;
+    wsag_unix_account_t account;
     wsag_error_t *err = wsag_slurm_site_admit(&account, &slurm->site, order, needs,
                                               slurm->surveyed ? &slurm->bounds : NULL, pool);
     pthread_mutex_unlock(&slurm->lock);
@@ -96,10 +96,10 @@ static wsag_error_t *slurm_confirm(wsag_adapter_t *adapter, const wsag_job_spec_
 }
 
 /* The ticket is read first, since it goes once the record has the end. */
-static wsag_error_t *look(wsag_outcome_t *outcome, wsag_ticket_t *ticket, const slurm_t *slurm,
+static wsag_error_t *look(wsag_job_outcome_t *outcome, wsag_ticket_t *ticket, const slurm_t *slurm,
                           const char *id)
 {
-    wsag_record_t record;
+    wsag_job_record_t record;
     WSAG_TRY(wsag_ticket_read(ticket, slurm->local.runner.jobs, id));
     wsag_error_t *err = wsag_record_look(&record, slurm->local.runner.jobs, id);
     wsag_record_close(&record);
@@ -111,7 +111,7 @@ static wsag_error_t *slurm_submit(wsag_adapter_t *adapter, const wsag_job_spec_t
                                   apr_pool_t *scratch_pool)
 {
     slurm_t *slurm = slurm_of(adapter);
-    wsag_outcome_t outcome;
+    wsag_job_outcome_t outcome;
     wsag_ticket_t ticket;
     /* A job that Slurm has stands, even if the site would no longer admit it. */
     WSAG_TRY(look(&outcome, &ticket, slurm, spec->id));
@@ -125,7 +125,7 @@ static wsag_error_t *slurm_status(wsag_job_status_t *status, wsag_adapter_t *ada
                                   const char *id, apr_pool_t *pool)
 {
     slurm_t *slurm = slurm_of(adapter);
-    wsag_outcome_t outcome;
+    wsag_job_outcome_t outcome;
     wsag_ticket_t ticket;
     WSAG_TRY(look(&outcome, &ticket, slurm, id));
     if (outcome.phase <= WSAG_JOB_RUNNING && (ticket.asked || outcome.phase != WSAG_JOB_WAITING)) {
@@ -152,7 +152,7 @@ static void slurm_listen(wsag_adapter_t *adapter, wsag_job_ended_fn *ended, void
     wsag_follower_listen(slurm_of(adapter)->follower, ended, listener);
 }
 
-static void add_finding(wsag_survey_t *survey, const wsag_finding_t *finding, apr_pool_t *pool)
+static void add_finding(wsag_survey_t *survey, const wsag_survey_entry_t *finding, apr_pool_t *pool)
 {
     const char *name = apr_pstrdup(pool, finding->name);
     if (finding->kind == WSAG_FOUND_LOAD)
@@ -174,7 +174,7 @@ static wsag_error_t *slurm_survey(wsag_survey_t *survey, wsag_adapter_t *adapter
     *survey = (wsag_survey_t){.load = apr_array_make(pool, 0, sizeof(wsag_load_t)),
                               .bookings = apr_array_make(pool, 0, sizeof(const char *)),
                               .jobs = apr_array_make(pool, 0, sizeof(const char *))};
-    for (size_t i = 0; i < (size - sizeof *answer) / sizeof(wsag_finding_t); i++)
+    for (size_t i = 0; i < (size - sizeof *answer) / sizeof(wsag_survey_entry_t); i++)
         add_finding(survey, &answer->findings[i], pool);
     pthread_mutex_lock(&slurm->lock);
     slurm->bounds = answer->bounds;
@@ -196,7 +196,7 @@ static void find_phases(wsag_job_phase_t *phases, void *asker, const apr_array_h
         wsag_error_clear(wsag_launcher_ask(slurm->local.launcher, &order));
     }
     for (int i = 0; i < ids->nelts; i++) {
-        wsag_outcome_t outcome;
+        wsag_job_outcome_t outcome;
         wsag_ticket_t ticket;
         wsag_error_t *err = look(&outcome, &ticket, slurm, all[i]);
         phases[i] = err ? WSAG_JOB_WAITING : (wsag_job_phase_t)outcome.phase;

@@ -24,7 +24,7 @@ wsag_error_t *wsag_ticket_read(wsag_ticket_t *ticket, int jobs, const char *id)
     return err;
 }
 
-wsag_error_t *wsag_ticket_write(const wsag_ticket_t *ticket, const wsag_record_t *record)
+wsag_error_t *wsag_ticket_write(const wsag_ticket_t *ticket, const wsag_job_record_t *record)
 {
     int file = openat(record->folder, TICKET_FILE, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
                       S_IRUSR | S_IWUSR | S_IRGRP);
@@ -38,7 +38,7 @@ wsag_error_t *wsag_ticket_write(const wsag_ticket_t *ticket, const wsag_record_t
     return err;
 }
 
-void wsag_ticket_remove(const wsag_record_t *record)
+void wsag_ticket_remove(const wsag_job_record_t *record)
 {
     unlinkat(record->folder, TICKET_FILE, 0);
 }

@@ -20,9 +20,9 @@ typedef struct wsag_ticket_t {
 wsag_error_t *wsag_ticket_read(wsag_ticket_t *ticket, int jobs, const char *id);
 
 /** Durably. */
-wsag_error_t *wsag_ticket_write(const wsag_ticket_t *ticket, const wsag_record_t *record);
+wsag_error_t *wsag_ticket_write(const wsag_ticket_t *ticket, const wsag_job_record_t *record);
 
 /** Once the record has the job's end. */
-void wsag_ticket_remove(const wsag_record_t *record);
+void wsag_ticket_remove(const wsag_job_record_t *record);
 
 #endif

@@ -29,9 +29,9 @@ static apr_time_t find_start(const wsag_evidence_t *evidence)
     return job && job->stage == WSAG_SLURM_ACTIVE && latest < evidence->now ? latest : 0;
 }
 
-static bool end_as_reported(wsag_outcome_t *outcome, const wsag_evidence_t *evidence)
+static bool end_as_reported(wsag_job_outcome_t *outcome, const wsag_evidence_t *evidence)
 {
-    const wsag_outcome_t *report = &evidence->report;
+    const wsag_job_outcome_t *report = &evidence->report;
     if (report->phase != WSAG_JOB_EXITED && report->phase != WSAG_JOB_OVERRAN)
         return false;
     wsag_outcome_end(outcome, report->phase, (int)within(report->exit_code, 0, LARGEST_EXIT_CODE),
@@ -39,7 +39,7 @@ static bool end_as_reported(wsag_outcome_t *outcome, const wsag_evidence_t *evid
     return true;
 }
 
-static void end_without_report(wsag_outcome_t *outcome, const wsag_slurm_job_t *job)
+static void end_without_report(wsag_job_outcome_t *outcome, const wsag_slurm_job_t *job)
 {
     int status = job->wait_status;
     int code = WIFSIGNALED(status) ? WSAG_EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
@@ -54,7 +54,7 @@ static void end_without_report(wsag_outcome_t *outcome, const wsag_slurm_job_t *
 }
 
 /* Slurm does not say who cancelled a job or cut its time. Its owner can do both. */
-static void end(wsag_outcome_t *outcome, const wsag_evidence_t *evidence)
+static void end(wsag_job_outcome_t *outcome, const wsag_evidence_t *evidence)
 {
     const wsag_slurm_job_t *job = evidence->job;
     const char *state = job ? job->state : "";
@@ -78,10 +78,10 @@ static void end(wsag_outcome_t *outcome, const wsag_evidence_t *evidence)
         end_without_report(outcome, job);
 }
 
-void wsag_verdict(wsag_outcome_t *outcome, const wsag_evidence_t *evidence)
+void wsag_verdict(wsag_job_outcome_t *outcome, const wsag_evidence_t *evidence)
 {
     const wsag_slurm_job_t *job = evidence->job;
-    const wsag_outcome_t *report = &evidence->report;
+    const wsag_job_outcome_t *report = &evidence->report;
     if (!outcome->started)
         outcome->started = find_start(evidence);
     if (outcome->started)

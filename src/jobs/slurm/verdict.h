@@ -11,12 +11,12 @@
 typedef struct wsag_evidence_t {
     wsag_ticket_t ticket;
     const wsag_slurm_job_t *job; /* NULL if Slurm does not know it */
-    wsag_outcome_t report;       /* all zeros if there is none */
+    wsag_job_outcome_t report;   /* all zeros if there is none */
     apr_interval_time_t start_margin;
     apr_time_t now;
 } wsag_evidence_t;
 
 /** Bring up to date an outcome that is not final. */
-void wsag_verdict(wsag_outcome_t *outcome, const wsag_evidence_t *evidence);
+void wsag_verdict(wsag_job_outcome_t *outcome, const wsag_evidence_t *evidence);
 
 #endif

@@ -60,7 +60,8 @@ static void fill_out(xmlNode *copy, const xmlNode *original)
     }
 }
 
-static wsag_error_t *note_reach(wsag_survey_t *template, const wsag_survey_t *probe,
+static wsag_error_t *note_reach(wsag_document_survey_t *template,
+                                const wsag_document_survey_t *probe,
                                 const wsag_location_t *location, unsigned mark)
 {
     apr_array_header_t *nodes;
@@ -80,7 +81,8 @@ static wsag_error_t *note_reach(wsag_survey_t *template, const wsag_survey_t *pr
     return NULL;
 }
 
-static wsag_error_t *probe_with_all(wsag_survey_t *template, const wsag_survey_t *probe,
+static wsag_error_t *probe_with_all(wsag_document_survey_t *template,
+                                    const wsag_document_survey_t *probe,
                                     const apr_array_header_t *items,
                                     const apr_array_header_t *guards)
 {
@@ -97,7 +99,7 @@ static wsag_error_t *probe_with_all(wsag_survey_t *template, const wsag_survey_t
     return NULL;
 }
 
-wsag_error_t *wsag_amounts_survey(wsag_survey_t *template, const apr_array_header_t *items,
+wsag_error_t *wsag_amounts_survey(wsag_document_survey_t *template, const apr_array_header_t *items,
                                   const apr_array_header_t *guards)
 {
     apr_pool_t *scratch_pool = wsag_pool_create(template->pool);

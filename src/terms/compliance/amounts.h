@@ -7,7 +7,7 @@
 
 /** Note on each term of `template` the amounts, by name, of which `items` or the variables among
  * `guards` would select some form, with the marks that this would give. */
-wsag_error_t *wsag_amounts_survey(wsag_survey_t *template, const apr_array_header_t *items,
+wsag_error_t *wsag_amounts_survey(wsag_document_survey_t *template, const apr_array_header_t *items,
                                   const apr_array_header_t *guards);
 
 /** Judge the offer's description `term` against the template's `model`. */

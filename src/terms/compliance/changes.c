@@ -17,7 +17,7 @@ static const char *why_fixed(comparison_t comparison)
                             : "no Item opens it";
 }
 
-static unsigned marks(const wsag_survey_t *survey, const xmlNode *node)
+static unsigned marks(const wsag_document_survey_t *survey, const xmlNode *node)
 {
     return wsag_survey_read(survey, node)->marks;
 }
@@ -65,7 +65,7 @@ static bool holds_optional_values(const xmlNode *element)
            wsag_name_index((const char *)element->name, names, WSAG_COUNT(names)) >= 0;
 }
 
-static bool attributes_are_open(const wsag_survey_t *survey, const xmlNode *element)
+static bool attributes_are_open(const wsag_document_survey_t *survey, const xmlNode *element)
 {
     WSAG_EACH_ATTRIBUTE (attribute, element) {
         if (!wsag_node_is_hint(attribute) && !(marks(survey, attribute) & WSAG_OPENS_VALUE))
@@ -74,7 +74,7 @@ static bool attributes_are_open(const wsag_survey_t *survey, const xmlNode *elem
     return true;
 }
 
-static bool only_wraps_what_is_open(const wsag_survey_t *survey, const xmlNode *element)
+static bool only_wraps_what_is_open(const wsag_document_survey_t *survey, const xmlNode *element)
 {
     if (marks(survey, element) & WSAG_OPENS_BELOW)
         return true;
@@ -89,7 +89,7 @@ static bool only_wraps_what_is_open(const wsag_survey_t *survey, const xmlNode *
 }
 
 /* How many there are of what is open is a matter for the Item's Multiplicity. */
-static bool may_come_and_go(const wsag_survey_t *survey, const xmlNode *node)
+static bool may_come_and_go(const wsag_document_survey_t *survey, const xmlNode *node)
 {
     bool value_is_open = marks(survey, node) & WSAG_OPENS_VALUE;
     if (node->type == XML_ATTRIBUTE_NODE)
@@ -218,7 +218,8 @@ static bool has_rule_of_its_own(const xmlNode *child)
              wsag_name_index((const char *)child->name, names, WSAG_COUNT(names)) >= 0));
 }
 
-static spots_t fixed_children(const wsag_survey_t *survey, const xmlNode *element, apr_pool_t *pool)
+static spots_t fixed_children(const wsag_document_survey_t *survey, const xmlNode *element,
+                              apr_pool_t *pool)
 {
     apr_array_header_t *spots = apr_array_make(pool, 4, sizeof(wsag_spot_t));
     WSAG_XML_EACH_CHILD (child, element) {

@@ -61,7 +61,7 @@ static wsag_error_t *read_constraint(wsag_item_t *item, const xmlNode *constrain
 }
 
 wsag_error_t *wsag_item_compile(wsag_item_t *item, const xmlNode *element, const wsag_xsd_t *xsd,
-                                wsag_survey_t *template)
+                                wsag_document_survey_t *template)
 {
     const xmlNode *location = wsag_xml_child(element, WSAG_NS_WSAG, "Location");
     item->label =

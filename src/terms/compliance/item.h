@@ -17,7 +17,7 @@ typedef struct wsag_item_t {
 
 /** Compile a wsag:Item, and mark what it opens in `template`. */
 wsag_error_t *wsag_item_compile(wsag_item_t *item, const xmlNode *element, const wsag_xsd_t *xsd,
-                                wsag_survey_t *template);
+                                wsag_document_survey_t *template);
 
 /** Judge the offer, and mark what the Item opens in it. */
 wsag_error_t *wsag_item_check(const wsag_item_t *item, wsag_review_t *review,

@@ -8,8 +8,8 @@
 typedef struct wsag_review_t {
     const wsag_declarations_t *declarations;
     const apr_array_header_t *items; /* wsag_item_t */
-    const wsag_survey_t *template;
-    wsag_survey_t *offer;
+    const wsag_document_survey_t *template;
+    wsag_document_survey_t *offer;
     bool order_matters; /* some Location counts positions */
     apr_pool_t *pool;
 

@@ -3,10 +3,10 @@
 #include "terms/clauses.h"
 #include "terms/compliance/nodes.h"
 
-wsag_survey_t *wsag_survey_make(const xmlDoc *document, apr_pool_t *pool)
+wsag_document_survey_t *wsag_survey_make(const xmlDoc *document, apr_pool_t *pool)
 {
-    wsag_survey_t *survey = WSAG_NEW(pool, wsag_survey_t);
-    *survey = (wsag_survey_t){document, apr_hash_make(pool), pool};
+    wsag_document_survey_t *survey = WSAG_NEW(pool, wsag_document_survey_t);
+    *survey = (wsag_document_survey_t){document, apr_hash_make(pool), pool};
     return survey;
 }
 
@@ -17,7 +17,7 @@ static bool is_within(const xmlNode *node, const xmlNode *ancestor)
     return node != NULL;
 }
 
-wsag_error_t *wsag_survey_select(apr_array_header_t **nodes, const wsag_survey_t *survey,
+wsag_error_t *wsag_survey_select(apr_array_header_t **nodes, const wsag_document_survey_t *survey,
                                  const wsag_location_t *location)
 {
     WSAG_TRY(wsag_location_select(nodes, location, survey->document, survey->pool));
@@ -30,14 +30,14 @@ wsag_error_t *wsag_survey_select(apr_array_header_t **nodes, const wsag_survey_t
     return NULL;
 }
 
-const wsag_notes_t *wsag_survey_read(const wsag_survey_t *survey, const xmlNode *node)
+const wsag_notes_t *wsag_survey_read(const wsag_document_survey_t *survey, const xmlNode *node)
 {
     static const wsag_notes_t none;
     const wsag_notes_t *notes = apr_hash_get(survey->notes, &node, sizeof node);
     return notes ? notes : &none;
 }
 
-wsag_notes_t *wsag_survey_write(wsag_survey_t *survey, const xmlNode *node)
+wsag_notes_t *wsag_survey_write(wsag_document_survey_t *survey, const xmlNode *node)
 {
     wsag_notes_t *notes = apr_hash_get(survey->notes, &node, sizeof node);
     if (!notes) {
@@ -48,7 +48,7 @@ wsag_notes_t *wsag_survey_write(wsag_survey_t *survey, const xmlNode *node)
     return notes;
 }
 
-void wsag_survey_open(wsag_survey_t *survey, const xmlNode *node, bool by_particle)
+void wsag_survey_open(wsag_document_survey_t *survey, const xmlNode *node, bool by_particle)
 {
     const xmlNode *term = wsag_node_term(node);
     bool on_term = node->type == XML_ATTRIBUTE_NODE && node->parent == term;
@@ -61,14 +61,14 @@ void wsag_survey_open(wsag_survey_t *survey, const xmlNode *node, bool by_partic
         wsag_survey_write(survey, node)->marks |= marks;
 }
 
-bool wsag_survey_is_open(const wsag_survey_t *survey, const xmlNode *node)
+bool wsag_survey_is_open(const wsag_document_survey_t *survey, const xmlNode *node)
 {
     while (node && !(wsag_survey_read(survey, node)->marks & WSAG_OPENS_BELOW))
         node = node->parent;
     return node != NULL;
 }
 
-static void note_guarded(wsag_survey_t *survey, wsag_spot_t spot)
+static void note_guarded(wsag_document_survey_t *survey, wsag_spot_t spot)
 {
     const xmlNode *node = spot.node;
     const xmlNode *root = xmlDocGetRootElement(survey->document), *term = wsag_node_term(node);
@@ -82,7 +82,7 @@ static void note_guarded(wsag_survey_t *survey, wsag_spot_t spot)
     APR_ARRAY_PUSH(notes->guarded, wsag_spot_t) = spot;
 }
 
-wsag_error_t *wsag_survey_guard(wsag_survey_t *survey, const apr_array_header_t *guards)
+wsag_error_t *wsag_survey_guard(wsag_document_survey_t *survey, const apr_array_header_t *guards)
 {
     for (int i = 0; i < guards->nelts; i++) {
         const wsag_guard_t *guard = &APR_ARRAY_IDX(guards, i, wsag_guard_t);

@@ -35,29 +35,29 @@ typedef struct wsag_notes_t {
     apr_hash_t *amounts;         /* of a template's term: see amounts.h */
 } wsag_notes_t;
 
-typedef struct wsag_survey_t {
+typedef struct wsag_document_survey_t {
     const xmlDoc *document;
     apr_hash_t *notes;
     apr_pool_t *pool;
-} wsag_survey_t;
+} wsag_document_survey_t;
 
-wsag_survey_t *wsag_survey_make(const xmlDoc *document, apr_pool_t *pool);
+wsag_document_survey_t *wsag_survey_make(const xmlDoc *document, apr_pool_t *pool);
 
 /** What the Location selects, leaving out the inside of a template's constraints. */
-wsag_error_t *wsag_survey_select(apr_array_header_t **nodes, const wsag_survey_t *survey,
+wsag_error_t *wsag_survey_select(apr_array_header_t **nodes, const wsag_document_survey_t *survey,
                                  const wsag_location_t *location);
 
 /** Never NULL. */
-const wsag_notes_t *wsag_survey_read(const wsag_survey_t *survey, const xmlNode *node);
-wsag_notes_t *wsag_survey_write(wsag_survey_t *survey, const xmlNode *node);
+const wsag_notes_t *wsag_survey_read(const wsag_document_survey_t *survey, const xmlNode *node);
+wsag_notes_t *wsag_survey_write(wsag_document_survey_t *survey, const xmlNode *node);
 
 /** Mark what an Item opens by selecting `node`. */
-void wsag_survey_open(wsag_survey_t *survey, const xmlNode *node, bool by_particle);
+void wsag_survey_open(wsag_document_survey_t *survey, const xmlNode *node, bool by_particle);
 
 /** Whether an Item opens everything at and below `node`. */
-bool wsag_survey_is_open(const wsag_survey_t *survey, const xmlNode *node);
+bool wsag_survey_is_open(const wsag_document_survey_t *survey, const xmlNode *node);
 
 /** Note what each wsag_guard_t selects. */
-wsag_error_t *wsag_survey_guard(wsag_survey_t *survey, const apr_array_header_t *guards);
+wsag_error_t *wsag_survey_guard(wsag_document_survey_t *survey, const apr_array_header_t *guards);
 
 #endif

@@ -37,8 +37,9 @@ static wsag_error_t *read_opening(wsag_opening_t *opening, const wsag_sketch_t *
     opening->item = item;
     opening->asked = name && apr_hash_get(sketch->asked, name, APR_HASH_KEY_STRING);
     WSAG_TRY(wsag_location_compile(&opening->location, part(item, "Location"), sketch->pool));
-    return wsag_survey_select(
-        &opening->nodes, &(wsag_survey_t){sketch->document, NULL, sketch->pool}, opening->location);
+    return wsag_survey_select(&opening->nodes,
+                              &(wsag_document_survey_t){sketch->document, NULL, sketch->pool},
+                              opening->location);
 }
 
 wsag_error_t *wsag_sketch_openings(apr_array_header_t **openings, const wsag_sketch_t *sketch)

@@ -28,7 +28,7 @@ static void try_time(wsag_sketch_t *sketch, xmlNode *term, wsag_time_part_t part
     wsag_error_clear(err);
 }
 
-void wsag_window_set(const wsag_window_t *window, wsag_sketch_t *sketch, apr_time_t start,
+void wsag_window_set(const wsag_asked_window_t *window, wsag_sketch_t *sketch, apr_time_t start,
                      apr_time_t end)
 {
     if (!window->term)
@@ -44,10 +44,10 @@ static bool selects(const wsag_opening_t *opening, const xmlNode *term, wsag_tim
            wsag_same(name.name, wsag_time_part_name(term, part));
 }
 
-static wsag_error_t *find_window(wsag_window_t *window, const wsag_sketch_t *sketch)
+static wsag_error_t *find_window(wsag_asked_window_t *window, const wsag_sketch_t *sketch)
 {
     apr_array_header_t *clauses, *openings;
-    *window = (wsag_window_t){0};
+    *window = (wsag_asked_window_t){0};
     WSAG_TRY(wsag_clauses_list(&clauses, sketch->document, sketch->pool));
     WSAG_EACH_CLAUSE(clause, clauses)
     {
@@ -90,7 +90,7 @@ static wsag_error_t *stored_width(apr_interval_time_t *width, const wsag_sketch_
 {
     wsag_sketch_t stored = *sketch;
     stored.document = (xmlDoc *)wsag_template_document(sketch->stored);
-    wsag_window_t window;
+    wsag_asked_window_t window;
     apr_time_t start = now, end = 0;
     WSAG_TRY(find_window(&window, &stored));
     WSAG_TRY(read_time(&start, window.term, WSAG_TIME_START, now, sketch->pool));
@@ -99,7 +99,7 @@ static wsag_error_t *stored_width(apr_interval_time_t *width, const wsag_sketch_
     return NULL;
 }
 
-wsag_error_t *wsag_window_open(wsag_window_t *window, wsag_sketch_t *sketch, apr_time_t now)
+wsag_error_t *wsag_window_open(wsag_asked_window_t *window, wsag_sketch_t *sketch, apr_time_t now)
 {
     WSAG_TRY(find_window(window, sketch));
     if (!window->term)

@@ -1,8 +1,8 @@
-#include "agreement/replacement.h"
+#include "agreement/successor_permit.h"
 
 #include "agreement/cap.h"
-#include "agreement/carryover.h"
 #include "agreement/lifecycle.h"
+#include "agreement/successor_money.h"
 
 static wsag_error_t *load(wsag_case_t **item, wsag_permit_t **permit, wsag_step_t *step,
                           int64_t key)
@@ -23,7 +23,7 @@ static wsag_error_t *cpu_time_until(int64_t *used, wsag_case_t *predecessor, apr
     return NULL;
 }
 
-wsag_error_t *wsag_replacement_describe(wsag_letter_t *request, const wsag_case_t *item)
+wsag_error_t *wsag_successor_permit_describe(wsag_letter_t *request, const wsag_case_t *item)
 {
     const wsag_agreement_t *agreement = &item->agreement;
     wsag_case_t *earlier;
@@ -67,20 +67,20 @@ static wsag_error_t *time_meanwhile(apr_interval_time_t *meanwhile, wsag_case_t 
     if (!agreement->predecessor)
         return NULL;
     WSAG_TRY(wsag_case_load(predecessor, item->step, agreement->predecessor));
-    *meanwhile = wsag_carryover_meanwhile(agreement, &(*predecessor)->agreement,
-                                          agreement->created + longest_wait(item, remote));
+    *meanwhile = wsag_successor_money_meanwhile(agreement, &(*predecessor)->agreement,
+                                                agreement->created + longest_wait(item, remote));
     return NULL;
 }
 
-wsag_error_t *wsag_replacement_provide_money(wsag_case_t *item, bool remote)
+wsag_error_t *wsag_successor_permit_provide_money(wsag_case_t *item, bool remote)
 {
     wsag_case_t *predecessor;
     apr_interval_time_t meanwhile;
     WSAG_TRY(time_meanwhile(&meanwhile, &predecessor, item, remote));
-    return meanwhile ? wsag_carryover_provide(item, predecessor, meanwhile) : NULL;
+    return meanwhile ? wsag_successor_money_provide(item, predecessor, meanwhile) : NULL;
 }
 
-wsag_error_t *wsag_replacement_provide_cpu(int64_t *cpu_time, wsag_case_t *item, bool remote)
+wsag_error_t *wsag_successor_permit_provide_cpu(int64_t *cpu_time, wsag_case_t *item, bool remote)
 {
     wsag_case_t *predecessor;
     apr_interval_time_t meanwhile;

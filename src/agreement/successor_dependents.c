@@ -1,4 +1,4 @@
-#include "agreement/inheritance.h"
+#include "agreement/successor_dependents.h"
 
 #include <limits.h>
 
@@ -67,7 +67,7 @@ static wsag_error_t *check_lodgers(const wsag_case_t *item, int64_t sandbox)
     return NULL;
 }
 
-wsag_error_t *wsag_inheritance_check(wsag_case_t *item, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_dependents_check(wsag_case_t *item, wsag_case_t *predecessor)
 {
     if (item->agreement.kind == WSAG_KIND_RESERVATION)
         return check_claims(item, predecessor);
@@ -96,7 +96,7 @@ static wsag_error_t *adopt(const wsag_case_t *item, int64_t key)
     return wsag_case_save(child);
 }
 
-wsag_error_t *wsag_inheritance_take(wsag_case_t *item, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_dependents_take(wsag_case_t *item, wsag_case_t *predecessor)
 {
     wsag_step_t *step = item->step;
     const wsag_agreement_t *old = &predecessor->agreement;

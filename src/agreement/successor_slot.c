@@ -1,4 +1,4 @@
-#include "agreement/overlap.h"
+#include "agreement/successor_slot.h"
 
 #include "agreement/capacity.h"
 #include "agreement/lifecycle.h"
@@ -172,8 +172,8 @@ static bool has_passed(const wsag_agreement_t *agreement, apr_time_t now, bool a
            now > agreement->slot_start + WSAG_START_GRACE / 2;
 }
 
-wsag_error_t *wsag_overlap_place(wsag_case_t *item, wsag_case_t *predecessor, apr_time_t begun,
-                                 bool afresh)
+wsag_error_t *wsag_successor_slot_place(wsag_case_t *item, wsag_case_t *predecessor,
+                                        apr_time_t begun, bool afresh)
 {
     wsag_agreement_t *agreement = &item->agreement;
     apr_time_t now = item->step->now, from = agreement->slot_end ? now : agreement->created, start;
@@ -183,7 +183,7 @@ wsag_error_t *wsag_overlap_place(wsag_case_t *item, wsag_case_t *predecessor, ap
               : !has_passed(agreement, now, afresh))
         return NULL;
     apr_array_header_t *pairs;
-    WSAG_TRY(wsag_overlap_drop(item));
+    WSAG_TRY(wsag_successor_slot_drop(item));
     WSAG_TRY(pair_up(&pairs, item, predecessor));
     if (begun)
         return stay(item, pairs, begun);
@@ -200,7 +200,7 @@ static bool books_nothing(const wsag_agreement_t *agreement)
            (agreement->commitment == WSAG_BEST_EFFORT && !agreement->job_started);
 }
 
-wsag_error_t *wsag_overlap_take(wsag_case_t *item, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_slot_take(wsag_case_t *item, wsag_case_t *predecessor)
 {
     wsag_step_t *step = item->step;
     apr_array_header_t *pairs, *held;
@@ -222,7 +222,7 @@ wsag_error_t *wsag_overlap_take(wsag_case_t *item, wsag_case_t *predecessor)
     return NULL;
 }
 
-wsag_error_t *wsag_overlap_drop(wsag_case_t *item)
+wsag_error_t *wsag_successor_slot_drop(wsag_case_t *item)
 {
     wsag_step_t *step = item->step;
     apr_array_header_t *extras;
@@ -239,9 +239,9 @@ wsag_error_t *wsag_overlap_drop(wsag_case_t *item)
     return wsag_store_remove_extras(step->db, item->agreement.key);
 }
 
-wsag_error_t *wsag_overlap_settle(wsag_case_t *item, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_slot_settle(wsag_case_t *item, wsag_case_t *predecessor)
 {
-    WSAG_TRY(wsag_overlap_drop(item));
+    WSAG_TRY(wsag_successor_slot_drop(item));
     WSAG_TRY(wsag_capacity_drop(predecessor));
     return books_nothing(&item->agreement) ? NULL : wsag_capacity_take(item);
 }

@@ -1,4 +1,4 @@
-#include "agreement/carryover.h"
+#include "agreement/successor_money.h"
 
 #include "agreement/lifecycle.h"
 #include "agreement/monitors.h"
@@ -109,7 +109,8 @@ static wsag_error_t *dues(wsag_money_t *charge, wsag_money_t *fee, const reckoni
     return NULL;
 }
 
-wsag_error_t *wsag_carryover_dues(wsag_money_t *charge, wsag_money_t *fee, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_money_dues(wsag_money_t *charge, wsag_money_t *fee,
+                                        wsag_case_t *predecessor)
 {
     wsag_case_t *item;
     reckoning_t reckoning;
@@ -147,7 +148,7 @@ static void cover(wsag_agreement_t *agreement, wsag_money_t freed)
                              : WSAG_MIN(agreement->most_cost, WSAG_MAX(0, freed));
 }
 
-wsag_error_t *wsag_carryover_hold(wsag_case_t *item, wsag_case_t *predecessor, bool begun)
+wsag_error_t *wsag_successor_money_hold(wsag_case_t *item, wsag_case_t *predecessor, bool begun)
 {
     wsag_agreement_t *agreement = &item->agreement;
     const wsag_agreement_t *old = &predecessor->agreement;
@@ -168,8 +169,8 @@ wsag_error_t *wsag_carryover_hold(wsag_case_t *item, wsag_case_t *predecessor, b
     return old->payer && agreement->access != WSAG_GRANTED ? NULL : hold(item);
 }
 
-apr_interval_time_t wsag_carryover_meanwhile(const wsag_agreement_t *agreement,
-                                             const wsag_agreement_t *old, apr_time_t until)
+apr_interval_time_t wsag_successor_money_meanwhile(const wsag_agreement_t *agreement,
+                                                   const wsag_agreement_t *old, apr_time_t until)
 {
     bool any_moment = old->commitment == WSAG_BEST_EFFORT && !old->job_started;
     apr_time_t since = any_moment ? agreement->created : served_since(old);
@@ -179,8 +180,8 @@ apr_interval_time_t wsag_carryover_meanwhile(const wsag_agreement_t *agreement,
     return WSAG_MAX(0, WSAG_MIN(until, end) - WSAG_MAX(since, agreement->created));
 }
 
-wsag_error_t *wsag_carryover_provide(wsag_case_t *item, wsag_case_t *predecessor,
-                                     apr_interval_time_t meanwhile)
+wsag_error_t *wsag_successor_money_provide(wsag_case_t *item, wsag_case_t *predecessor,
+                                           apr_interval_time_t meanwhile)
 {
     wsag_agreement_t *agreement = &item->agreement;
     reckoning_t reckoning;
@@ -225,7 +226,7 @@ static wsag_error_t *continue_judging(wsag_case_t *item, wsag_case_t *predecesso
     return NULL;
 }
 
-wsag_error_t *wsag_carryover_take(wsag_case_t *item, wsag_case_t *predecessor)
+wsag_error_t *wsag_successor_money_take(wsag_case_t *item, wsag_case_t *predecessor)
 {
     wsag_agreement_t *agreement = &item->agreement;
     const wsag_agreement_t *old = &predecessor->agreement;

@@ -1,4 +1,4 @@
-#include "agreement/handover.h"
+#include "agreement/successor_run.h"
 
 #include "agreement/lifecycle.h"
 #include "agreement/spec.h"
@@ -41,11 +41,11 @@ static wsag_error_t *undo_if_called_off(wsag_step_t *step, void *argument)
     WSAG_TRY(wsag_store_agreement(&successor, step->db, asked->id, step->pool));
     WSAG_TRY(wsag_store_agreement_by_run(&holder, step->db, wsag_run_id(asked), step->pool));
     if (holder && (!successor || successor->ended))
-        wsag_handover_undo(wsag_case_of(step, holder));
+        wsag_successor_run_undo(wsag_case_of(step, holder));
     return NULL;
 }
 
-wsag_error_t *wsag_handover_ask(const wsag_effect_t *effect, const wsag_job_spec_t *spec)
+wsag_error_t *wsag_successor_run_ask(const wsag_effect_t *effect, const wsag_job_spec_t *spec)
 {
     wsag_core_t *core = effect->core;
     standing_t standing;
@@ -67,7 +67,7 @@ wsag_error_t *wsag_handover_ask(const wsag_effect_t *effect, const wsag_job_spec
     return failure ? failure : err;
 }
 
-void wsag_handover_undo(wsag_case_t *predecessor)
+void wsag_successor_run_undo(wsag_case_t *predecessor)
 {
     wsag_agreement_t *old = &predecessor->agreement;
     if (!wsag_in_force(old))
@@ -77,7 +77,7 @@ void wsag_handover_undo(wsag_case_t *predecessor)
     old->shares_wanted += old->job_started != 0;
 }
 
-void wsag_handover_take(wsag_case_t *item, wsag_case_t *predecessor)
+void wsag_successor_run_take(wsag_case_t *item, wsag_case_t *predecessor)
 {
     wsag_agreement_t *agreement = &item->agreement, *old = &predecessor->agreement;
     agreement->rerun_id = wsag_run_id(old);

@@ -1,4 +1,4 @@
-#include "agreement/dealing.h"
+#include "agreement/deal_case.h"
 
 #include "agreement/access.h"
 #include "agreement/lifecycle.h"
@@ -39,18 +39,18 @@ wsag_error_t *wsag_deal_end(wsag_deal_t *deal, wsag_ally_t by, wsag_msg_t messag
     return NULL;
 }
 
-wsag_error_t *wsag_dealing_load(wsag_dealing_t *dealing, wsag_step_t *step, int64_t key)
+wsag_error_t *wsag_deal_case_load(wsag_deal_case_t *dealing, wsag_step_t *step, int64_t key)
 {
     wsag_deal_t *deal;
     apr_array_header_t *keys;
     WSAG_TRY(wsag_store_deal(&deal, &keys, step->db, key, step->pool));
-    *dealing = (wsag_dealing_t){*deal, *deal, step, .count = keys->nelts};
+    *dealing = (wsag_deal_case_t){*deal, *deal, step, .count = keys->nelts};
     for (int i = 0; i < keys->nelts; i++)
         WSAG_TRY(wsag_case_load(&dealing->parts[i], step, APR_ARRAY_IDX(keys, i, int64_t)));
     return NULL;
 }
 
-static wsag_error_t *save(wsag_dealing_t *dealing)
+static wsag_error_t *save(wsag_deal_case_t *dealing)
 {
     wsag_deal_t *deal = &dealing->deal;
     wsag_case_t *first = dealing->parts[0];
@@ -69,7 +69,7 @@ __attribute__((nonnull)) static wsag_stage_t stage_of(const wsag_case_t *part)
 }
 
 /* The first part that is at that stage, or NULL. */
-static wsag_case_t *part_at(const wsag_dealing_t *dealing, wsag_stage_t stage)
+static wsag_case_t *part_at(const wsag_deal_case_t *dealing, wsag_stage_t stage)
 {
     for (int i = 0; i < dealing->count; i++) {
         if (stage_of(dealing->parts[i]) == stage)
@@ -100,7 +100,7 @@ static wsag_error_t *break_off(wsag_deal_t *deal, const wsag_case_t *part)
 }
 
 /* A part that supersedes an agreement may have to wait for the adapter even now. */
-static wsag_error_t *commit_parts(wsag_dealing_t *dealing)
+static wsag_error_t *commit_parts(wsag_deal_case_t *dealing)
 {
     for (int i = 0; i < dealing->count; i++) {
         wsag_case_t *part = dealing->parts[i];
@@ -113,7 +113,7 @@ static wsag_error_t *commit_parts(wsag_dealing_t *dealing)
 }
 
 /* Where no group pays, the provider has played the manager's part in admitting the parts. */
-static wsag_error_t *follow_negotiation(wsag_dealing_t *dealing)
+static wsag_error_t *follow_negotiation(wsag_deal_case_t *dealing)
 {
     wsag_deal_t *deal = &dealing->deal;
     if (deal->acknowledged && !part_at(dealing, WSAG_STAGE_UNCONTRACTED) &&
@@ -143,7 +143,7 @@ static const char *reason_of(const wsag_case_t *part, const char *what, apr_pool
 
 /* A part that is revoked or lost leaves the others their promise and their price. Their owner could
  * otherwise have them for nothing, by adding a part that is sure to be revoked. */
-static wsag_error_t *follow_contract(wsag_dealing_t *dealing)
+static wsag_error_t *follow_contract(wsag_deal_case_t *dealing)
 {
     wsag_deal_t *deal = &dealing->deal;
     const wsag_case_t *asked = part_at(dealing, WSAG_STAGE_REQ_TERMINATED);
@@ -162,7 +162,7 @@ static wsag_error_t *follow_contract(wsag_dealing_t *dealing)
     return wsag_deal_take(deal, WSAG_ALLY_PROVIDER, WSAG_MSG_COMPLETED);
 }
 
-static wsag_error_t *end_parts(const wsag_dealing_t *dealing)
+static wsag_error_t *end_parts(const wsag_deal_case_t *dealing)
 {
     const wsag_deal_t *deal = &dealing->deal;
     wsag_party_t party = deal->ender == WSAG_ALLY_PROVIDER ? WSAG_PROVIDER : WSAG_CONSUMER;
@@ -173,7 +173,7 @@ static wsag_error_t *end_parts(const wsag_dealing_t *dealing)
     return NULL;
 }
 
-static bool is_crossed(const wsag_dealing_t *dealing)
+static bool is_crossed(const wsag_deal_case_t *dealing)
 {
     for (int i = 0; i < dealing->count; i++) {
         if (dealing->parts[i]->agreement.crossed)
@@ -182,7 +182,7 @@ static bool is_crossed(const wsag_dealing_t *dealing)
     return false;
 }
 
-static wsag_error_t *cross_parts(const wsag_dealing_t *dealing)
+static wsag_error_t *cross_parts(const wsag_deal_case_t *dealing)
 {
     for (int i = 0; i < dealing->count; i++) {
         wsag_case_t *part = dealing->parts[i];
@@ -194,7 +194,7 @@ static wsag_error_t *cross_parts(const wsag_dealing_t *dealing)
     return NULL;
 }
 
-wsag_error_t *wsag_dealing_follow(wsag_dealing_t *dealing)
+wsag_error_t *wsag_deal_case_follow(wsag_deal_case_t *dealing)
 {
     wsag_deal_t *deal = &dealing->deal;
     if (deal->stage <= WSAG_STAGE_ACCEPTED)
@@ -217,9 +217,9 @@ wsag_error_t *wsag_follow_deals(wsag_step_t *step)
         int64_t key = APR_ARRAY_IDX(step->cases, i, wsag_case_t *)->agreement.deal;
         if (!key || key == last)
             continue;
-        wsag_dealing_t dealing;
-        WSAG_TRY(wsag_dealing_load(&dealing, step, last = key));
-        WSAG_TRY(wsag_dealing_follow(&dealing));
+        wsag_deal_case_t dealing;
+        WSAG_TRY(wsag_deal_case_load(&dealing, step, last = key));
+        WSAG_TRY(wsag_deal_case_follow(&dealing));
     }
     return NULL;
 }
