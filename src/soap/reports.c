@@ -248,15 +248,17 @@ static void add_relation(apr_array_header_t *relations, const char *role, const 
         (struct site__RelationType){WSAG_OUT(role), WSAG_OUT(other)};
 }
 
+/* A claimant is told only of the agreements that are their own. */
 static wsag_error_t *add_related(apr_array_header_t *relations, wsag_db_t *db,
-                                 const wsag_agreement_t *agreement, const apr_array_header_t *keys,
-                                 const char *role)
+                                 const wsag_user_t *reader, const wsag_agreement_t *agreement,
+                                 const apr_array_header_t *keys, const char *role)
 {
+    bool sees_all = reader->admin || wsag_same(reader->name, agreement->owner);
     for (int i = 0; i < keys->nelts; i++) {
         int64_t key = APR_ARRAY_IDX(keys, i, int64_t);
         wsag_agreement_t *other;
         WSAG_TRY(wsag_store_agreement_by_key(&other, db, key, relations->pool));
-        if (other)
+        if (other && (sees_all || wsag_same(other->owner, reader->name)))
             add_relation(relations,
                          key == agreement->claim  ? "reservation"
                          : key == agreement->task ? "task"
@@ -267,18 +269,19 @@ static wsag_error_t *add_related(apr_array_header_t *relations, wsag_db_t *db,
 }
 
 static wsag_error_t *report_relations(struct _site__DescribeResponse *report, wsag_db_t *db,
-                                      const wsag_agreement_t *agreement, apr_pool_t *pool)
+                                      const wsag_user_t *reader, const wsag_agreement_t *agreement,
+                                      apr_pool_t *pool)
 {
     apr_array_header_t *relations = apr_array_make(pool, 2, sizeof *report->Relation), *found;
     WSAG_TRY(wsag_store_parents(&found, db, agreement->key, pool));
-    WSAG_TRY(add_related(relations, db, agreement, found, "parent"));
+    WSAG_TRY(add_related(relations, db, reader, agreement, found, "parent"));
     if (agreement->process)
         add_relation(relations, "process", apr_ltoa(pool, agreement->process));
     WSAG_TRY(wsag_store_claimants(&found, db, agreement->key, pool));
     for (int i = 0; i < found->nelts; i++)
         add_relation(relations, "claimant", APR_ARRAY_IDX(found, i, const char *));
     WSAG_TRY(wsag_store_dependents(&found, db, agreement->key, MOST_DEPENDENTS, pool));
-    WSAG_TRY(add_related(relations, db, agreement, found, "dependent"));
+    WSAG_TRY(add_related(relations, db, reader, agreement, found, "dependent"));
     report->__sizeRelation = relations->nelts;
     report->Relation = (struct site__RelationType *)relations->elts;
     return NULL;
@@ -316,7 +319,7 @@ wsag_error_t *wsag_report_all(struct _site__DescribeResponse *report, const wsag
     if (call->core->supply)
         WSAG_TRY(add_undeclared(bookings, call->core, db, agreement));
     report_bookings(report, bookings);
-    WSAG_TRY(report_relations(report, db, agreement, pool));
+    WSAG_TRY(report_relations(report, db, call->user, agreement, pool));
     if (call->core->supply)
         WSAG_TRY(report_parts(report, db, agreement, pool));
     report->ServiceTerm = report_terms(&report->__sizeServiceTerm, terms, WSAG_MACHINE_SERVICE);

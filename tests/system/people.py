@@ -28,7 +28,7 @@ class Person:
             timeout=60,
         )
         done.out, done.err = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
-        assert done.returncode == code, done.err
+        assert code in (None, done.returncode), done.err
         return done
 
     def json(self, *words, **more):

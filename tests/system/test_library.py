@@ -23,13 +23,13 @@ def output_of(command, **variables):
     return done.stdout
 
 
-def build(prefix, source, program):
+def build(prefix, source, program, *options):
     flags = output_of(
         ["pkg-config", "--cflags", "--libs", "wsag"], PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
     )
     output_of(
         ["cc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-        + ["-pthread", source, "-o", program, *shlex.split(flags), f"-Wl,-rpath,{prefix}/lib"]
+        + ["-pthread", source, "-o", program, *options, *shlex.split(flags), f"-Wl,-rpath,{prefix}/lib"]
         + (["-fsanitize=address,undefined"] if SANITIZED else [])
     )
     return program
