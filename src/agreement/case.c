@@ -193,6 +193,15 @@ wsag_error_t *wsag_step_schedule(wsag_step_t *step, int64_t key, wsag_task_kind_
                              : wsag_store_schedule(step->db, key, kind, due);
 }
 
+apr_time_t wsag_case_due(const wsag_case_t *item, wsag_task_kind_t kind)
+{
+    const wsag_agreement_t *agreement = &item->agreement;
+    apr_time_t due = wsag_chores[kind]->due(agreement);
+    bool at_once =
+        wsag_chores[kind]->perform && (due == agreement->created || due == agreement->ended);
+    return at_once ? WSAG_MIN(due, item->step->now) : due;
+}
+
 /* Both are copies of the same bytes, padding included. */
 static bool differ(const void *now, const void *saved, size_t size)
 {
@@ -242,9 +251,9 @@ static wsag_error_t *save_agreement(wsag_case_t *item)
         item->changed |= agreement->revision != item->saved.revision;
     }
     for (wsag_task_kind_t kind = 0; kind < WSAG_TASK_KIND_COUNT; kind++) {
-        apr_time_t due = wsag_chores[kind]->due(agreement);
-        if (due != (is_new ? WSAG_NEVER : wsag_chores[kind]->due(&item->saved)))
-            WSAG_TRY(wsag_step_schedule(step, agreement->key, kind, due));
+        if (wsag_chores[kind]->due(agreement) !=
+            (is_new ? WSAG_NEVER : wsag_chores[kind]->due(&item->saved)))
+            WSAG_TRY(wsag_step_schedule(step, agreement->key, kind, wsag_case_due(item, kind)));
     }
     memcpy(&item->saved, agreement, sizeof *agreement);
     return NULL;

@@ -69,6 +69,10 @@ bool wsag_in_force(const wsag_agreement_t *agreement);
 /** Add the amounts that a stored agreement books to an array of wsag_demand_t. */
 wsag_error_t *wsag_add_booked(apr_array_header_t *demands, wsag_db_t *db, int64_t key);
 
+/** When its task of that kind is due. An effect that is dated at the agreement's making or end is
+ * for at once, even if the clock has since been set back. */
+apr_time_t wsag_case_due(const wsag_case_t *item, wsag_task_kind_t kind);
+
 /** Have a task done at `due`, or never. */
 wsag_error_t *wsag_step_schedule(wsag_step_t *step, int64_t key, wsag_task_kind_t kind,
                                  apr_time_t due);

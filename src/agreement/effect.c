@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/random.h"
 
-#define LEASE (5 * WSAG_MINUTE)
 #define FIRST_RETRY (WSAG_SECOND / 4)
 #define LONGEST_RETRY WSAG_MINUTE
 
@@ -71,7 +70,7 @@ static wsag_error_t *conclude(wsag_step_t *step, void *argument)
     WSAG_TRY(wsag_case_load(&item, step, task->agreement));
     WSAG_TRY(chore->conclude(item, effect));
     WSAG_TRY(wsag_case_save(item));
-    apr_time_t due = chore->due(&item->agreement);
+    apr_time_t due = wsag_case_due(item, task->kind);
     if (chore->poll && due != WSAG_NEVER)
         due = task->again ? step->now : WSAG_MAX(due, step->now + chore->poll);
     return put_back(step, *task, due, 0);
@@ -124,7 +123,7 @@ static wsag_error_t *claim(wsag_step_t *step, void *argument)
         return NULL;
     WSAG_TRY(wsag_case_load(&item, step, task->agreement));
     effect->agreement = item->agreement;
-    if (chore->poll || chore->due(&item->agreement) <= step->now) {
+    if (chore->poll || wsag_case_due(item, task->kind) <= step->now) {
         effect->wanted = chore->perform != NULL;
         if (chore->prepare)
             WSAG_TRY(chore->prepare(item, effect));
@@ -133,7 +132,7 @@ static wsag_error_t *claim(wsag_step_t *step, void *argument)
     if (!effect->wanted)
         return put_back(step, *task, chore->due(&item->agreement), 0);
     effect->agreement = item->agreement;
-    effect->lease = (wsag_task_t){task->agreement,      task->kind, step->now + LEASE,
+    effect->lease = (wsag_task_t){task->agreement,      task->kind, step->now + WSAG_TASK_LEASE,
                                   wsag_random_number(), false,      task->failures};
     return wsag_store_update_task(step->db, &effect->lease);
 }

@@ -39,7 +39,7 @@ static wsag_error_t *purge_some(bool *finished, chore_t *chore, wsag_core_t *cor
     wsag_purge_t *purge = &chore->purge;
     apr_time_t now = core->clock();
     wsag_db_t *db = NULL;
-    if (kept && now >= chore->last_pass + WSAG_MIN(kept, WSAG_DAY))
+    if (kept && (now < chore->last_pass || now >= chore->last_pass + WSAG_MIN(kept, WSAG_DAY)))
         WSAG_TRY(wsag_duty_begin_reading(&db, core));
     *finished = !db;
     if (*finished)

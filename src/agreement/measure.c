@@ -82,7 +82,7 @@ static wsag_error_t *read_entry(entry_t *entry, const wsag_case_t *item,
                            wsag_printable(name, 80, pool), LONGEST_VALUE);
     entry->sample = (wsag_sample_t){.at = at, .text = entry->point.text};
     WSAG_TRY(wsag_monitor_read(&entry->sample, monitor, name, pool));
-    if (at > item->step->now + CLOCK_SKEW)
+    if (entry->sent->at != WSAG_NEVER && at > item->step->now + CLOCK_SKEW)
         return wsag_errorf(WSAG_ERR_INVALID, "%s: %s is in the future", name,
                            wsag_time_format(at, pool));
     if (at < item->agreement.began)
@@ -93,13 +93,14 @@ static wsag_error_t *read_entry(entry_t *entry, const wsag_case_t *item,
 }
 
 /* Samples with no time are taken now and together, but each repeat of a name a microsecond later.
- */
+ * Their times go on rising if the clock is set back. */
 static void read_entries(intake_t *intake, wsag_case_t *item, const wsag_monitor_t *monitor)
 {
     const apr_array_header_t *measurements = intake->batch->measurements;
     apr_pool_t *pool = item->step->pool;
     apr_hash_t *repeats = apr_hash_make(pool);
-    apr_time_t now = WSAG_MAX(item->step->now, item->agreement.stamped + 1);
+    apr_time_t now =
+        WSAG_MAX(item->step->now, WSAG_MAX(item->agreement.began, item->agreement.stamped + 1));
     for (int i = 0; i < measurements->nelts; i++) {
         entry_t *entry = &intake->entries[i];
         const wsag_measurement_t *sent = entry->sent =

@@ -5,6 +5,7 @@
 #include "agreement/access.h"
 #include "agreement/duty.h"
 #include "base/log.h"
+#include "base/steady.h"
 
 #define FIRST_RETRY (WSAG_SECOND / 4)
 #define LONGEST_RETRY (30 * WSAG_SECOND)
@@ -158,12 +159,11 @@ static void await_ring(lane_t *lane)
 {
     wsag_messenger_t *messenger = lane->messenger;
     apr_time_t until =
-        apr_time_now() + WSAG_MIN((FIRST_RETRY << lane->failures) / 2, LONGEST_RETRY);
-    const struct timespec limit = {apr_time_sec(until), apr_time_usec(until) * 1000};
+        wsag_steady_now() + WSAG_MIN((FIRST_RETRY << lane->failures) / 2, LONGEST_RETRY);
     while (messenger->started && !lane->rung) {
         if (!lane->failures)
             pthread_cond_wait(&lane->changed, &messenger->lock);
-        else if (pthread_cond_timedwait(&lane->changed, &messenger->lock, &limit))
+        else if (!wsag_steady_wait(&lane->changed, &messenger->lock, until))
             break;
     }
     lane->rung = false;

@@ -1,10 +1,12 @@
 #include "agreement/scheduler.h"
 
+#include <stdlib.h>
+
 #include "agreement/chores.h"
 #include "agreement/duty.h"
 #include "agreement/watch.h"
 #include "base/log.h"
-#include "base/metrics.h"
+#include "base/steady.h"
 
 #define LONGEST_ROUND (30 * WSAG_SECOND)
 
@@ -76,19 +78,12 @@ void wsag_scheduler_finished(wsag_scheduler_t *scheduler, wsag_task_kind_t kind)
     unlock(scheduler, true);
 }
 
-/* With the lock held. The wait is on the wall clock, so it follows a clock that is stepped. */
-static void wait_until(wsag_scheduler_t *scheduler, apr_time_t time)
-{
-    const struct timespec limit = {apr_time_sec(time), apr_time_usec(time) * 1000};
-    pthread_cond_timedwait(&scheduler->changed, &scheduler->lock, &limit);
-}
-
 bool wsag_scheduler_pause(wsag_scheduler_t *scheduler, apr_interval_time_t length)
 {
-    apr_time_t until = apr_time_now() + length;
+    apr_time_t until = wsag_steady_now() + length;
     lock(scheduler);
-    while (!scheduler->stopping && apr_time_now() < until)
-        wait_until(scheduler, until);
+    while (!scheduler->stopping && wsag_steady_wait(&scheduler->changed, &scheduler->lock, until))
+        continue;
     bool going_on = !scheduler->stopping;
     unlock(scheduler, false);
     return going_on;
@@ -166,18 +161,54 @@ static round_t run_round(wsag_scheduler_t *scheduler)
     return round;
 }
 
+static wsag_error_t *retime_tasks(wsag_step_t *step, void *argument)
+{
+    const apr_interval_time_t *set_by = argument;
+    bool on_duty;
+    WSAG_TRY(wsag_peers_on_duty(&on_duty, step->core->peers, step->db));
+    for (wsag_task_kind_t kind = 0; on_duty && kind < WSAG_TASK_KIND_COUNT; kind++) {
+        if (wsag_chores[kind]->perform)
+            WSAG_TRY(wsag_store_retime_tasks(step->db, kind, wsag_chores[kind]->poll != 0,
+                                             step->now - *set_by, step->now + WSAG_TASK_LEASE));
+    }
+    return NULL;
+}
+
+/* Promises keep their instants, but leases, retries and waits for news were meant as lengths. */
+static void follow_clock(wsag_scheduler_t *scheduler, apr_interval_time_t set_by)
+{
+    wsag_core_t *core = scheduler->core;
+    apr_pool_t *pool = wsag_pool_create(NULL);
+    wsag_warn("the clock has been set %s by %s", set_by < 0 ? "back" : "forward",
+              wsag_span_format(apr_time_sec(llabs(set_by) + WSAG_SECOND / 2) * WSAG_SECOND, pool));
+    for (bool failed = true; failed;) {
+        wsag_watches_expire(core->watches, WSAG_NEVER - 1);
+        wsag_error_t *err = wsag_step_run(core, WSAG_SITE, retime_tasks, &set_by, pool);
+        failed = err && wsag_scheduler_pause(scheduler, WSAG_STORE_RETRY);
+        wsag_error_clear(err);
+        apr_pool_clear(pool);
+    }
+    apr_pool_destroy(pool);
+}
+
 static void *run(void *argument)
 {
     wsag_scheduler_t *scheduler = argument;
+    wsag_clock_watch_t clock_watch = {0};
     lock(scheduler);
     while (!scheduler->stopping) {
-        if (scheduler->wake_at > scheduler->core->clock()) {
-            wait_until(scheduler, scheduler->wake_at);
+        apr_time_t now = scheduler->core->clock();
+        apr_interval_time_t set_by = wsag_clock_step(&clock_watch, scheduler->core->clock);
+        if (!set_by && scheduler->wake_at > now) {
+            wsag_steady_wait(&scheduler->changed, &scheduler->lock,
+                             wsag_steady_at(scheduler->wake_at, now));
             continue;
         }
         scheduler->wake_at = WSAG_NEVER;
-        scheduler->round_began = wsag_metrics_now();
+        scheduler->round_began = wsag_steady_now();
         unlock(scheduler, false);
+        if (set_by)
+            follow_clock(scheduler, set_by);
         apr_time_t next = run_round(scheduler).next;
         lock(scheduler);
         scheduler->round_began = 0;
@@ -198,7 +229,7 @@ bool wsag_scheduler_is_running(wsag_scheduler_t *scheduler)
 {
     lock(scheduler);
     apr_time_t began = scheduler->round_began;
-    bool running = !scheduler->stopping && (!began || wsag_metrics_now() < began + LONGEST_ROUND);
+    bool running = !scheduler->stopping && (!began || wsag_steady_now() < began + LONGEST_ROUND);
     unlock(scheduler, false);
     return running;
 }

@@ -25,6 +25,7 @@ bool wsag_scheduler_run_due(wsag_scheduler_t *scheduler);
 void wsag_scheduler_wake(wsag_scheduler_t *scheduler, apr_time_t due);
 
 /* For effects. */
+#define WSAG_TASK_LEASE (5 * WSAG_MINUTE)
 wsag_workers_t *wsag_scheduler_workers(wsag_scheduler_t *scheduler);
 void wsag_scheduler_claimed(wsag_scheduler_t *scheduler, bool store_failed);
 void wsag_scheduler_finished(wsag_scheduler_t *scheduler, wsag_task_kind_t kind);

@@ -132,7 +132,8 @@ static wsag_error_t *settle_job(wsag_case_t *item)
 static wsag_error_t *settle_service(wsag_case_t *item)
 {
     const wsag_agreement_t *agreement = &item->agreement;
-    apr_interval_time_t used = WSAG_MIN(agreement->ended, agreement->expires) - agreement->began;
+    apr_interval_time_t used =
+        WSAG_MAX(0, WSAG_MIN(agreement->ended, agreement->expires) - agreement->began);
     wsag_money_t amount = agreement->ended_by == WSAG_PROVIDER ? 0 : whole_price(agreement);
     WSAG_TRY(wsag_judge_end(&amount, item, NULL, false, used));
     WSAG_TRY(charge(item, amount));

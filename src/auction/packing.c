@@ -5,9 +5,9 @@
 #include "auction/packing.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "auction/relaxation.h"
+#include "base/steady.h"
 
 /* Worths with FINE parts to the unit. */
 typedef __int128 fine_t;
@@ -42,16 +42,9 @@ typedef struct search_t {
     fine_t *gains, *best_gains; /* by parcel, and by bidder */
 } search_t;
 
-static apr_time_t elapsed(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return apr_time_make(time.tv_sec, time.tv_nsec / 1000);
-}
-
 static bool out_of_time(search_t *search)
 {
-    bool over = elapsed() >= search->deadline;
+    bool over = wsag_steady_now() >= search->deadline;
     search->proven &= !over;
     return over;
 }
@@ -177,7 +170,7 @@ static bool narrow(search_t *search, bool may_find)
         if (is_open(search, i) && !fits(&search->fixed, packing, i))
             settle(search, i, WSAG_PARCEL_OUT);
     wsag_relaxation_solve(search->shares, advice, search->relaxation, search->verdicts,
-                          search->deadline - elapsed());
+                          search->deadline - wsag_steady_now());
     if (may_find)
         round_shares(search);
     fine_t spare = bound(search, advice) - (fine_t)search->wanted * FINE;
@@ -310,7 +303,7 @@ static wsag_error_t *pack(wsag_packed_t *packed, const wsag_packing_t *packing,
 {
     search_t search = new_search(packing, scratch_pool);
     WSAG_TRY(wsag_relaxation_make(&search.relaxation, packing, scratch_pool));
-    apr_time_t end = elapsed() + time_limit;
+    apr_time_t end = wsag_steady_now() + time_limit;
     search.deadline = end - time_limit / 2;
     complete_trial(&search);
     explore(&search);
@@ -325,7 +318,7 @@ static wsag_error_t *pack(wsag_packed_t *packed, const wsag_packing_t *packing,
     for (int i = 0; i < packing->count && unpriced; i++) {
         if (!winners.has[i])
             continue;
-        apr_time_t now = elapsed();
+        apr_time_t now = wsag_steady_now();
         search.deadline = now + (end - now) / WSAG_MIN(unpriced, 2 + unpriced / 4);
         unpriced--;
         packed->displaced[i] = displaced_by(&search, &winners, i);

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/steady.h"
 
 enum {
     MOST_OPERATIONS = 256,
@@ -37,9 +38,7 @@ static metrics_t metrics;
 
 apr_time_t wsag_metrics_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * WSAG_SECOND + now.tv_nsec / 1000;
+    return wsag_steady_now();
 }
 
 static void observe(histogram_t *histogram, apr_interval_time_t length)
@@ -53,7 +52,7 @@ static void observe(histogram_t *histogram, apr_interval_time_t length)
 
 void wsag_metrics_request(const char *operation, wsag_code_t outcome, apr_time_t began)
 {
-    apr_interval_time_t length = wsag_metrics_now() - began;
+    apr_interval_time_t length = wsag_steady_now() - began;
     pthread_mutex_lock(&lock);
     operation_t *found = metrics.operations, *end = found + metrics.operation_count;
     while (found < end && strncmp(found->name, operation, LONGEST_NAME - 1) != 0)
@@ -71,7 +70,7 @@ void wsag_metrics_request(const char *operation, wsag_code_t outcome, apr_time_t
 
 void wsag_metrics_commit(int transactions, bool failed, apr_time_t began)
 {
-    apr_interval_time_t length = wsag_metrics_now() - began;
+    apr_interval_time_t length = wsag_steady_now() - began;
     pthread_mutex_lock(&lock);
     metrics.transactions += transactions;
     metrics.failed_commits += failed;

@@ -4,6 +4,7 @@
 
 #include "agreement/duty.h"
 #include "base/log.h"
+#include "base/steady.h"
 #include "broker/conduct.h"
 #include "broker/mirror.h"
 
@@ -162,7 +163,7 @@ static void back_off(flight_t *flight)
 {
     apr_interval_time_t pause = FIRST_PAUSE << WSAG_MIN(flight->failures, 10);
     flight->failures++;
-    flight->not_before = apr_time_now() + WSAG_MIN(pause, LONGEST_PAUSE);
+    flight->not_before = wsag_steady_now() + WSAG_MIN(pause, LONGEST_PAUSE);
 }
 
 static bool is_aboard(const flight_t *flight, const wsag_part_t *part)
@@ -225,7 +226,7 @@ static wsag_error_t *begin_talk(link_t *link, wsag_db_t *db, apr_pool_t *pool)
     if (link->talk.pool)
         return NULL;
     for (const char *reference;
-         link->talk.not_before <= apr_time_now() && (reference = take(link->late, pool));)
+         link->talk.not_before <= wsag_steady_now() && (reference = take(link->late, pool));)
         add(link->due, reference);
     if (!apr_hash_count(link->due))
         return NULL;
@@ -268,7 +269,7 @@ static void end_talk(link_t *link)
                 APR_ARRAY_IDX(talk->parts, i, wsag_part_t).reference);
         stalled |= sequel == WSAG_CALL_LATER;
     }
-    if (stalled && talk->not_before <= apr_time_now())
+    if (stalled && talk->not_before <= wsag_steady_now())
         back_off(talk);
     else if (!apr_hash_count(link->late))
         talk->failures = 0;
@@ -300,7 +301,7 @@ static wsag_error_t *fill_watch(link_t *link, wsag_db_t *db)
 
 static wsag_error_t *begin_watch(link_t *link, wsag_db_t *db)
 {
-    if (link->watch.pool || !link->has_active || apr_time_now() < link->watch.not_before)
+    if (link->watch.pool || !link->has_active || wsag_steady_now() < link->watch.not_before)
         return NULL;
     board(&link->watch);
     wsag_error_t *err = fill_watch(link, db);
@@ -347,7 +348,7 @@ static wsag_error_t *serve(apr_time_t *next, link_t *link, wsag_db_t *db, apr_po
     if (!link->talk.pool && apr_hash_count(link->late))
         *next = WSAG_MIN(*next, link->talk.not_before);
     if (!link->watch.pool && link->has_active)
-        *next = WSAG_MIN(*next, WSAG_MAX(link->watch.not_before, apr_time_now() + FIRST_PAUSE));
+        *next = WSAG_MIN(*next, WSAG_MAX(link->watch.not_before, wsag_steady_now() + FIRST_PAUSE));
     return NULL;
 }
 
@@ -391,18 +392,17 @@ static void *run(void *argument)
     bool failed = false;
     pthread_mutex_lock(&tracker->lock);
     while (!tracker->stopping) {
-        if (!tracker->stirred && apr_time_now() < next) {
-            const struct timespec limit = {apr_time_sec(next), apr_time_usec(next) * 1000};
-            pthread_cond_timedwait(&tracker->changed, &tracker->lock, &limit);
+        if (!tracker->stirred && wsag_steady_now() < next) {
+            wsag_steady_wait(&tracker->changed, &tracker->lock, next);
             continue;
         }
         bool woken = tracker->has_errands || failed, shared = tracker->core->peers != NULL;
         tracker->stirred = tracker->has_errands = false;
         pthread_mutex_unlock(&tracker->lock);
-        next = shared ? apr_time_now() + ROUND : WSAG_NEVER;
+        next = shared ? wsag_steady_now() + ROUND : WSAG_NEVER;
         wsag_error_t *err = run_round(&next, tracker, woken, pool);
         failed = err != NULL;
-        next = failed ? apr_time_now() + WSAG_SECOND : next;
+        next = failed ? wsag_steady_now() + WSAG_SECOND : next;
         wsag_log_error(err);
         apr_pool_clear(pool);
         pthread_mutex_lock(&tracker->lock);

@@ -1,6 +1,7 @@
 /* wsag wait and wsag logs. */
 #include "cli/follow.h"
 
+#include "base/steady.h"
 #include "cli/output.h"
 #include "terms/states.h"
 
@@ -166,8 +167,8 @@ wsag_error_t *wsag_through_outage(const wsag_cli_t *cli, wsag_error_t *(*attempt
     if (err && err->code == WSAG_ERR_UNAVAILABLE)
         wsag_output_note(cli, "%s; trying again for %s", err->message,
                          wsag_span_format(LONGEST_OUTAGE, scratch_pool));
-    for (apr_time_t end = apr_time_now() + LONGEST_OUTAGE;
-         err && err->code == WSAG_ERR_UNAVAILABLE && apr_time_now() < end;
+    for (apr_time_t end = wsag_steady_now() + LONGEST_OUTAGE;
+         err && err->code == WSAG_ERR_UNAVAILABLE && wsag_steady_now() < end;
          err = attempt(argument)) {
         wsag_error_clear(err);
         apr_sleep(WSAG_SECOND / 2);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/demand.h"
+#include "base/steady.h"
 
 #define FIRST_PAUSE (WSAG_SECOND / 50)
 
@@ -86,7 +87,7 @@ static wsag_error_t *cannot_connect(const wsag_client_t *client, int status)
 static wsag_error_t *broken_off(const wsag_client_call_t *call, int status)
 {
     const wsag_client_t *client = call->client;
-    if (apr_time_now() - call->attempt_began >= client->soap->recv_timeout * WSAG_SECOND)
+    if (wsag_steady_now() - call->attempt_began >= client->soap->recv_timeout * WSAG_SECOND)
         return wsag_errorf(WSAG_ERR_UNAVAILABLE, "%s did not answer within %d s", client->site,
                            client->soap->recv_timeout);
     if (status == SOAP_EOF || client->reply->size < client->soap->length)
@@ -142,9 +143,9 @@ static bool pause_for_retry(wsag_client_call_t *call)
                        call->repeat == WSAG_ONCE))
         return false;
     if (call->attempts == 1)
-        call->first_failure = apr_time_now();
+        call->first_failure = wsag_steady_now();
     apr_interval_time_t asked = throttled ? call->client->retry_after * WSAG_SECOND : 0;
-    if (apr_time_now() + asked - call->first_failure >= call->client->patience * WSAG_SECOND)
+    if (wsag_steady_now() + asked - call->first_failure >= call->client->patience * WSAG_SECOND)
         return false;
     apr_sleep(asked ? asked : FIRST_PAUSE << WSAG_MIN(call->attempts - 1, 6));
     wsag_error_clear(call->err);
@@ -172,7 +173,7 @@ bool wsag_call_next_attempt(wsag_client_call_t *call)
     }
     wsag_client_t *client = call->client;
     call->attempts++;
-    call->attempt_began = apr_time_now();
+    call->attempt_began = wsag_steady_now();
     call->endpoint =
         apr_pstrcat(client->scratch_pool, client->site, "/services/", call->service, NULL);
     client->reply = wsag_text_make(0, client->scratch_pool);

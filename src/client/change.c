@@ -1,6 +1,7 @@
 /* Turning an agreement's terms into a changed offer. */
 #include "bargain/offers.h"
 #include "base/clock.h"
+#include "base/steady.h"
 #include "client/agreements.h"
 #include "client/form.h"
 #include "client/ids.h"
@@ -44,14 +45,14 @@ static void free_record(void *record)
 /* A job cannot change between being submitted and running, so that moment is waited out. */
 static wsag_error_t *describe(wsag_record_t **agreement, wsag_client_t *client, const char *id)
 {
-    apr_time_t until = apr_time_now() + LONGEST_START;
+    apr_time_t until = wsag_steady_now() + LONGEST_START;
     *agreement = NULL;
     do {
         int wait = *agreement ? WATCH_MILLISECONDS : 0;
         WSAG_TRY(wsag_agreements_watch(agreement, client, id,
                                        wsag_record_number(*agreement, "revision", 0), wait));
         wsag_pool_own(client->scratch_pool, *agreement, free_record);
-    } while (is_starting(*agreement) && apr_time_now() < until);
+    } while (is_starting(*agreement) && wsag_steady_now() < until);
     return NULL;
 }
 

@@ -11,6 +11,7 @@
 #include <gnutls/gnutls.h>
 #include <microhttpd.h>
 
+#include "base/steady.h"
 #include "http/visitors.h"
 
 #define STOP_POLL (WSAG_SECOND / 100)
@@ -412,13 +413,13 @@ void wsag_server_close(wsag_server_t *server)
 
 static void await_none(const atomic_int *count, apr_time_t until)
 {
-    while (*count && apr_time_now() < until)
+    while (*count && wsag_steady_now() < until)
         apr_sleep(STOP_POLL);
 }
 
 void wsag_server_drain(wsag_server_t *server, apr_interval_time_t patience)
 {
-    apr_time_t now = apr_time_now();
+    apr_time_t now = wsag_steady_now();
     await_none(&server->arriving, now + WSAG_MIN(patience, SLOW_CLIENTS));
     server->drained = true;
     await_none(&server->in_hand, now + patience);
@@ -428,6 +429,6 @@ void wsag_server_stop(wsag_server_t *server)
 {
     server->closed = server->drained = true;
     await_none(&server->in_hand, WSAG_NEVER);
-    await_none(&server->replying, apr_time_now() + SLOW_CLIENTS);
+    await_none(&server->replying, wsag_steady_now() + SLOW_CLIENTS);
     MHD_stop_daemon(server->daemon);
 }

@@ -40,10 +40,9 @@ wsag_throttle_t *wsag_throttle_create(apr_pool_t *pool)
     return throttle;
 }
 
-/* No debt is more than a minute, unless the clock has been set back; then it is forgiven. */
 static apr_time_t charged(apr_time_t clear, int64_t rate, apr_time_t now)
 {
-    return (clear > now && clear <= now + 2 * WSAG_MINUTE ? clear : now) + WSAG_MINUTE / rate;
+    return WSAG_MAX(clear, now) + WSAG_MINUTE / rate;
 }
 
 static apr_interval_time_t wait_for(apr_time_t clear, int64_t rate, apr_time_t now)

@@ -1,6 +1,6 @@
 /* Rate limits, in memory of a fixed size. A rate is so many in a minute, and that many may come at
  * once; 0 is no limit. Any thread may call these. Those that return a length of time say how long
- * the caller has to wait, which is 0 for one who may go on. */
+ * the caller has to wait, which is 0 for one who may go on. `now` is by the steady clock. */
 #ifndef WSAG_HTTP_THROTTLE_H
 #define WSAG_HTTP_THROTTLE_H
 

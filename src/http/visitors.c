@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/random.h"
+#include "base/steady.h"
 
 enum {
     SLOT_BITS = 15 /* two addresses share a count by a chance of one in 32,768 */
@@ -41,8 +42,8 @@ bool wsag_visitors_admit(wsag_visitors_t *visitors, const struct sockaddr *peer,
     int64_t most = config->connections_per_address;
     if (!most || *count_of(visitors, ip) < most || wsag_networks_hold(config->proxies, &ip))
         return true;
-    if (apr_time_now() >= visitors->quiet_until) {
-        visitors->quiet_until = apr_time_now() + WSAG_MINUTE;
+    if (wsag_steady_now() >= visitors->quiet_until) {
+        visitors->quiet_until = wsag_steady_now() + WSAG_MINUTE;
         apr_pool_t *pool = wsag_pool_create(NULL);
         wsag_warn("%s has %d connections, and is refused more", wsag_ip_format(&ip, pool),
                   (int)most);

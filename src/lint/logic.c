@@ -1,5 +1,6 @@
 #include "lint/logic.h"
 
+#include "base/steady.h"
 #include "base/text.h"
 
 enum {
@@ -26,7 +27,7 @@ wsag_logic_t *wsag_logic_make(apr_interval_time_t limit, apr_pool_t *pool)
     logic->solver = Z3_mk_simple_solver(logic->z3);
     Z3_solver_inc_ref(logic->z3, logic->solver);
     wsag_pool_own(pool, logic, free_logic);
-    logic->deadline = apr_time_now() + limit;
+    logic->deadline = wsag_steady_now() + limit;
     return logic;
 }
 
@@ -169,7 +170,7 @@ static Z3_model keep_model(const wsag_logic_t *logic)
 wsag_solver_answer_t wsag_logic_ask(wsag_logic_t *logic, wsag_solver_question_t question)
 {
     wsag_solver_answer_t answer = {Z3_L_UNDEF, NULL, NULL};
-    apr_interval_time_t allowed = apr_time_as_msec(logic->deadline - apr_time_now()) / 2;
+    apr_interval_time_t allowed = apr_time_as_msec(logic->deadline - wsag_steady_now()) / 2;
     logic->is_out_of_time = allowed < 1;
     if (logic->is_out_of_time)
         return answer;

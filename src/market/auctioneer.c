@@ -2,6 +2,7 @@
 
 #include "agreement/duty.h"
 #include "base/log.h"
+#include "base/steady.h"
 #include "market/decision.h"
 #include "market/lots.h"
 #include "market/protocol.h"
@@ -200,9 +201,9 @@ static void *preside(void *argument)
     pthread_mutex_lock(&auctioneer->lock);
     for (apr_time_t next = 0;
          !auctioneer->stopping && (next != WSAG_NEVER || auctioneer->has_news);) {
-        const struct timespec until = {next / WSAG_SECOND, next % WSAG_SECOND * 1000};
+        apr_time_t until = wsag_steady_at(next, auctioneer->core->clock());
         while (!auctioneer->has_news && !auctioneer->stopping &&
-               pthread_cond_timedwait(&auctioneer->changed, &auctioneer->lock, &until) == 0)
+               wsag_steady_wait(&auctioneer->changed, &auctioneer->lock, until))
             continue;
         auctioneer->has_news = false;
         if (auctioneer->stopping)

@@ -9,6 +9,7 @@
 #include "agreement/duty.h"
 #include "agreement/outbox.h"
 #include "base/log.h"
+#include "base/steady.h"
 #include "notify/message.h"
 
 #define TIMEOUT (10 * WSAG_SECOND)
@@ -23,7 +24,7 @@ enum {
 typedef struct route_t {
     wsag_courier_t *courier;
     wsag_delivery_note_t receipt;
-    apr_time_t due; /* WSAG_NEVER during a trip */
+    apr_time_t due; /* by the steady clock; WSAG_NEVER during a trip */
     int failures;   /* in a row */
     int batch_size;
 
@@ -146,7 +147,7 @@ static void end_trip(route_t *route)
     apr_pool_destroy(route->pool);
     route->pool = NULL;
     apr_interval_time_t pause = FIRST_RETRY << WSAG_MIN(route->failures, 20);
-    route->due = failed ? apr_time_now() + WSAG_MIN(pause, LONGEST_RETRY) : 0;
+    route->due = failed ? wsag_steady_now() + WSAG_MIN(pause, LONGEST_RETRY) : 0;
     route->failures = failed ? route->failures + 1 : 0;
     route->batch_size = failed ? 1 : WSAG_MIN(2 * route->batch_size, WSAG_LARGEST_BATCH);
 }
@@ -242,7 +243,7 @@ static int by_due(const void *one, const void *other)
 /* Returns when the next is due. One that finds no room waits for a trip to end. */
 static apr_time_t begin_due_trips(wsag_courier_t *courier, apr_pool_t *scratch_pool)
 {
-    apr_time_t now = apr_time_now(), next = WSAG_NEVER;
+    apr_time_t now = wsag_steady_now(), next = WSAG_NEVER;
     apr_array_header_t *due = apr_array_make(scratch_pool, 16, sizeof(route_t *));
     for (apr_hash_index_t *at = apr_hash_first(NULL, courier->routes); at; at = apr_hash_next(at)) {
         route_t *route = apr_hash_this_val(at);
@@ -299,14 +300,13 @@ static bool take_mail(wsag_courier_t *courier, apr_pool_t *scratch_pool)
 
 static void rest(wsag_courier_t *courier, apr_time_t until)
 {
-    const struct timespec limit = {apr_time_sec(until), apr_time_usec(until) * 1000};
     pthread_mutex_lock(&courier->lock);
     bool idle = !has_mail(courier) && (!courier->stopping || courier->recording);
     if (idle && !courier->sending)
-        pthread_cond_timedwait(&courier->rung, &courier->lock, &limit);
+        wsag_steady_wait(&courier->rung, &courier->lock, until);
     pthread_mutex_unlock(&courier->lock);
     if (idle && courier->sending) {
-        apr_interval_time_t left = WSAG_MIN(WSAG_MAX(until - apr_time_now(), 0), TIMEOUT);
+        apr_interval_time_t left = WSAG_MIN(WSAG_MAX(until - wsag_steady_now(), 0), TIMEOUT);
         curl_multi_poll(courier->multi, NULL, 0, (int)apr_time_as_msec(left) + 1, NULL);
     }
 }

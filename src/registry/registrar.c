@@ -4,6 +4,7 @@
 
 #include "agreement/duty.h"
 #include "base/log.h"
+#include "base/steady.h"
 #include "registry/reputation.h"
 #include "registry/tariff.h"
 #include "remote/dialer.h"
@@ -215,6 +216,8 @@ static wsag_error_t *run_errands(wsag_registrar_t *registrar, wsag_db_t *db, apr
         for (errand_t *errand = both; errand < both + 2; errand++) {
             if (errand->under_way && errand->answered)
                 take_answer(errand, registrar->core->config, registrar->core->clock());
+            if (registrar->core->clock() < errand->began) /* the clock has been set back */
+                errand->due = 0;
             if (!errand->under_way)
                 WSAG_TRY((errand->is_report ? report : renew)(registrar, errand, site, db, pool));
         }
@@ -235,13 +238,13 @@ static wsag_error_t *make_round(wsag_registrar_t *registrar, apr_pool_t *pool)
 
 static bool rest(wsag_registrar_t *registrar)
 {
-    apr_time_t end = apr_time_now() + ROUND;
-    const struct timespec until = {apr_time_sec(end), apr_time_usec(end) * 1000};
+    apr_time_t end = wsag_steady_now() + ROUND;
     pthread_mutex_lock(&registrar->lock);
-    for (int status = 0; !registrar->dismissed && !status;)
-        status = pthread_cond_timedwait(&registrar->dismissal, &registrar->lock, &until);
+    while (!registrar->dismissed && wsag_steady_wait(&registrar->dismissal, &registrar->lock, end))
+        continue;
+    bool going_on = !registrar->dismissed;
     pthread_mutex_unlock(&registrar->lock);
-    return !registrar->dismissed;
+    return going_on;
 }
 
 static void *keep_leases(void *argument)

@@ -5,7 +5,7 @@
 #include <apr_hash.h>
 
 #include "base/clock.h"
-#include "base/metrics.h"
+#include "base/steady.h"
 #include "remote/message.h"
 
 /* The calls of one wsag_dial_begin. */
@@ -112,7 +112,7 @@ static void conclude(wsag_dialer_t *dialer, leg_t *leg, bool stopped)
                                 wsag_span_format(leg->deadline - round->began, round->pool));
     if (leg->running)
         set_running(dialer, leg, false);
-    leg->call->took = wsag_metrics_now() - round->began;
+    leg->call->took = wsag_steady_now() - round->began;
     wsag_dial_conclude(leg->call, leg->exchange, failure, round->pool);
 }
 
@@ -125,7 +125,7 @@ static void finish_due(wsag_dialer_t *dialer, bool stopped)
         leg->over = true;
         leg->result = message->data.result;
     }
-    apr_time_t now = wsag_metrics_now();
+    apr_time_t now = wsag_steady_now();
     for (leg_t **place = &dialer->legs, *leg; (leg = *place);) {
         if (leg->over || stopped || leg->deadline <= now) {
             *place = leg->next;
@@ -149,7 +149,7 @@ static int start_waiting(wsag_dialer_t *dialer)
             set_running(dialer, leg, true);
         next = WSAG_MIN(next, leg->deadline);
     }
-    int64_t milliseconds = apr_time_as_msec(next - wsag_metrics_now()) + 1;
+    int64_t milliseconds = apr_time_as_msec(next - wsag_steady_now()) + 1;
     return (int)WSAG_MIN(WSAG_MAX(milliseconds, 0), INT_MAX);
 }
 
@@ -206,7 +206,7 @@ void wsag_dial_begin(wsag_dialer_t *dialer, wsag_dial_t *calls, int count, wsag_
     const wsag_config_t *config = *dialer->config;
     round_t *round = WSAG_NEW(pool, round_t);
     leg_t *legs = apr_palloc(pool, count * sizeof *legs);
-    *round = (round_t){count, wsag_metrics_now(), done, waiter, pool};
+    *round = (round_t){count, wsag_steady_now(), done, waiter, pool};
     for (int i = 0; i < count; i++) {
         wsag_dial_t *call = &calls[i];
         *call = (wsag_dial_t){call->site, call->service, call->body, .timeout = call->timeout,

@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "base/log.h"
-#include "base/metrics.h"
 #include "base/random.h"
+#include "base/steady.h"
 #include "matching/options.h"
 #include "matching/proposal.h"
 #include "remote/queries.h"
@@ -97,7 +97,7 @@ static void take_answer(void *waiter, wsag_error_t *err)
         wsag_log_at(WSAG_DEBUG, "%s", failure);
         apr_cpystrn(matchmaker->last_failure, failure, sizeof matchmaker->last_failure);
     }
-    wsag_node_answered(parcel->sending, &answer, wsag_metrics_now());
+    wsag_node_answered(parcel->sending, &answer, wsag_steady_now());
     wsag_error_clear(err);
     apr_pool_destroy(parcel->pool);
     unlock_and_send(matchmaker);
@@ -140,16 +140,13 @@ static void *tick(void *argument)
     wsag_matchmaker_t *matchmaker = argument;
     for (bool stopped = false; !stopped;) {
         lock(matchmaker);
-        wsag_node_tick(matchmaker->node, wsag_metrics_now());
+        wsag_node_tick(matchmaker->node, wsag_steady_now());
         unlock_and_send(matchmaker);
 
-        struct timespec due;
-        clock_gettime(CLOCK_MONOTONIC, &due);
-        due.tv_sec += apr_time_sec((*matchmaker->config)->matching.tick);
+        apr_time_t due = wsag_steady_now() + (*matchmaker->config)->matching.tick;
         pthread_mutex_lock(&matchmaker->lock);
         while (!(stopped = matchmaker->stopped) &&
-               pthread_cond_clockwait(&matchmaker->rung, &matchmaker->lock, CLOCK_MONOTONIC,
-                                      &due) != ETIMEDOUT)
+               wsag_steady_wait(&matchmaker->rung, &matchmaker->lock, due))
             continue;
         pthread_mutex_unlock(&matchmaker->lock);
     }
@@ -213,9 +210,9 @@ void wsag_matchmaker_enquire(wsag_matchmaker_t *matchmaker, wsag_canvass_t *canv
     lock(matchmaker);
     if (canvass->caller)
         wsag_node_ask(matchmaker->node, canvass->caller, &canvass->query, tell, canvass,
-                      wsag_metrics_now());
+                      wsag_steady_now());
     else
-        wsag_node_search(matchmaker->node, &canvass->query, tell, canvass, wsag_metrics_now());
+        wsag_node_search(matchmaker->node, &canvass->query, tell, canvass, wsag_steady_now());
     unlock_and_send(matchmaker);
 }
 

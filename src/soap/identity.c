@@ -1,5 +1,6 @@
 /* The one way in, for SOAP, JSON and logins alike: credentials, their standing, and rate limits. */
 #include "base/log.h"
+#include "base/steady.h"
 #include "soap/call.h"
 
 static wsag_error_t *ask_to_wait(const wsag_call_t *call, apr_interval_time_t wait,
@@ -45,7 +46,8 @@ wsag_error_t *wsag_call_let_in(wsag_call_t *call, const wsag_user_t *user, bool 
     apr_time_t now = call->core->clock();
     WSAG_TRY(wsag_check_standing(user, by_token, now, call->pool));
     int64_t rate = user->admin ? 0 : call->core->config->request_rate;
-    apr_interval_time_t wait = wsag_throttle_request(call->front->throttle, user->key, rate, now);
+    apr_interval_time_t wait =
+        wsag_throttle_request(call->front->throttle, user->key, rate, wsag_steady_now());
     return wait ? ask_to_wait(call, wait,
                               apr_psprintf(call->pool, "%s may send at most %d requests a minute",
                                            user->name, (int)rate))
@@ -58,7 +60,8 @@ wsag_error_t *wsag_call_identify(const wsag_user_t **user, wsag_call_t *call,
     apr_time_t now = call->core->clock();
     /* Only a token could be guessed, so nobody can shut out a certificate or a session. */
     const wsag_attempt_t attempt = {call->request->client, credentials->name,
-                                    credentials->token ? call->core->config->failure_rate : 0, now};
+                                    credentials->token ? call->core->config->failure_rate : 0,
+                                    wsag_steady_now()};
     apr_interval_time_t wait = wsag_throttle_login(call->front->throttle, &attempt, call->pool);
     if (wait)
         return ask_to_wait(call, wait, too_many_failures(&attempt, call->pool));

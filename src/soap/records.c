@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/steady.h"
 #include "soap/reports.h"
 #include "soap/wire.h"
 
@@ -78,7 +79,7 @@ void wsag_call_record(const wsag_call_t *call)
                         call->user ? call->user->name : NULL, "outcome",
                         code ? wsag_code_name(code) : "OK", "seconds",
                         apr_psprintf(call->pool, "%.6f",
-                                     (double)(wsag_metrics_now() - call->began) / WSAG_SECOND),
+                                     (double)(wsag_steady_now() - call->began) / WSAG_SECOND),
                         "error", failed ? call->err->message : NULL, NULL);
 }
 

@@ -50,6 +50,17 @@ wsag_error_t *wsag_store_restart_tasks(wsag_db_t *db, wsag_task_kind_t kind, boo
 {
     return wsag_db_run(db,
                        "UPDATE tasks SET due = 0, fence = 0, again = 0 "
-                       "WHERE kind = ?1 AND (?2 = 1 OR fence <> 0)",
+                       "WHERE kind = ?1 AND (?2 = 1 OR fence <> 0 OR failures > 0)",
                        WSAG_ARGS(WSAG_NUMBER(kind), WSAG_NUMBER(all)));
+}
+
+wsag_error_t *wsag_store_retime_tasks(wsag_db_t *db, wsag_task_kind_t kind, bool all,
+                                      apr_time_t was, apr_time_t lease_end)
+{
+    WSAG_TRY(wsag_db_run(db, "UPDATE tasks SET due = ?2 WHERE kind = ?1 AND fence <> 0",
+                         WSAG_ARGS(WSAG_NUMBER(kind), WSAG_NUMBER(lease_end))));
+    return wsag_db_run(db,
+                       "UPDATE tasks SET due = 0 "
+                       "WHERE kind = ?1 AND fence = 0 AND (?2 = 1 OR failures > 0 OR due <= ?3)",
+                       WSAG_ARGS(WSAG_NUMBER(kind), WSAG_NUMBER(all), WSAG_NUMBER(was)));
 }

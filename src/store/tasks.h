@@ -45,7 +45,13 @@ wsag_error_t *wsag_store_task(wsag_task_t **task, wsag_db_t *db, int64_t agreeme
 wsag_error_t *wsag_store_next_tasks(apr_array_header_t **tasks, wsag_db_t *db,
                                     wsag_task_kind_t kind, int limit, apr_pool_t *pool);
 
-/** Break the leases of one kind of task and make those due; or, with `all`, every one. */
+/** Make due the tasks of one kind that are leased or have failed; or, with `all`, every one. That
+ * breaks the leases. */
 wsag_error_t *wsag_store_restart_tasks(wsag_db_t *db, wsag_task_kind_t kind, bool all);
+
+/** For a clock that has been set, and would otherwise read `was`. The same, also for what was due
+ * then, but leases are kept and last until `lease_end`. */
+wsag_error_t *wsag_store_retime_tasks(wsag_db_t *db, wsag_task_kind_t kind, bool all,
+                                      apr_time_t was, apr_time_t lease_end);
 
 #endif

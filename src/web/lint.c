@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/steady.h"
 #include "web/api.h"
 #include "web/visit.h"
 
@@ -62,7 +63,8 @@ static wsag_error_t *run(const int *streams, apr_pool_t *pool)
 {
     pid_t child = 0;
     WSAG_TRY(start(&child, streams, pool));
-    for (apr_time_t until = apr_time_now() + PATIENCE; apr_time_now() < until; apr_sleep(POLL)) {
+    for (apr_time_t until = wsag_steady_now() + PATIENCE; wsag_steady_now() < until;
+         apr_sleep(POLL)) {
         if (waitpid(child, NULL, WNOHANG))
             return NULL;
     }

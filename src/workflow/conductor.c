@@ -2,6 +2,7 @@
 
 #include "agreement/duty.h"
 #include "base/log.h"
+#include "base/steady.h"
 #include "workflow/steering.h"
 
 /* An agreement's slot can move with no event. */
@@ -39,6 +40,7 @@ struct wsag_conductor_t {
     pthread_cond_t changed;
     apr_hash_t *charges;
     apr_hash_t *charge_of_agreement;
+    wsag_clock_watch_t clock_watch;
     apr_time_t search_due; /* for workflows that it does not know */
     bool is_started;
     bool has_thread;
@@ -270,7 +272,8 @@ static apr_time_t make_rounds(bool *worked, wsag_conductor_t *conductor)
     apr_array_header_t *due = apr_array_make(pool, 4, sizeof(charge_t *));
     apr_time_t now = conductor->core->clock();
     charge_t *charge;
-    if (conductor->search_due <= now) {
+    bool set_back = wsag_clock_step(&conductor->clock_watch, conductor->core->clock) < 0;
+    if (conductor->search_due <= now || (set_back && conductor->search_due != WSAG_NEVER)) {
         conductor->search_due = WSAG_NEVER;
         pthread_mutex_unlock(&conductor->lock);
         wsag_error_t *err = search(conductor, pool);
@@ -280,7 +283,7 @@ static apr_time_t make_rounds(bool *worked, wsag_conductor_t *conductor)
         wsag_error_clear(err);
     }
     EACH_CHARGE (charge, conductor) {
-        if (charge->due <= now)
+        if (charge->due <= now || set_back)
             APR_ARRAY_PUSH(due, charge_t *) = charge;
     }
     for (int i = 0; i < due->nelts && !conductor->stopping; i++) {
@@ -302,8 +305,8 @@ static void *conduct(void *argument)
     pthread_mutex_lock(&conductor->lock);
     for (apr_time_t next;
          (next = make_rounds(&worked, conductor)) != WSAG_NEVER && !conductor->stopping;) {
-        const struct timespec until = {next / WSAG_SECOND, next % WSAG_SECOND * 1000};
-        pthread_cond_timedwait(&conductor->changed, &conductor->lock, &until);
+        wsag_steady_wait(&conductor->changed, &conductor->lock,
+                         wsag_steady_at(next, conductor->core->clock()));
     }
     conductor->has_thread = false;
     pthread_cond_broadcast(&conductor->changed);

@@ -1,6 +1,5 @@
 """Three daemons on one PostgreSQL database."""
 
-import glob
 import json
 import os
 import random
@@ -13,6 +12,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 from bookings import moment, reservation_offer, soon
+from clocks import clock_ahead
 from fleet import Fleet, at
 from guilds import ANY_PORT, Guild
 from races import insist
@@ -325,9 +325,7 @@ def test_a_daemon_that_cannot_be_right_is_refused(fleet):
         config.write_text(text)
 
     assert "--port" in refusal(newcomer, "--port", "many")
-    [faketime] = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-    skewed = {"LD_PRELOAD": faketime, "FAKETIME": "+90", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
-    assert "clock" in refusal(newcomer, **skewed, ASAN_OPTIONS="verify_asan_link_order=0")
+    assert "clock" in refusal(newcomer, **clock_ahead(90))
 
     copy = fleet.site.folder / "copy"
     shutil.copytree(fleet.site.path, copy, ignore=shutil.ignore_patterns("jobs"))

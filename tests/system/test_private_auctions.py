@@ -1,13 +1,13 @@
 """Private auctions among a selling site and three evaluators."""
 
 import base64
-import glob
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from clocks import clock_ahead
 from people import Person, join
 from sites import PREFIX, Site, eventually
 from soap import refused
@@ -16,12 +16,6 @@ from trading import ANY_PORT, introduce
 AUCTIONS, EVALUATOR = "/services/Auctions", "/services/Evaluator"
 SLOT = "--cpus", "2", "--from", "30d", "--for", "1h"
 PRICES = "--reserve", "2", "--deposit", "9"
-
-
-def clock_ahead(span):
-    [faketime] = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-    settings = {"FAKETIME": f"+{span}", "FAKETIME_DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    return {"LD_PRELOAD": faketime} | settings
 
 
 class Market:

@@ -23,14 +23,6 @@ static void requests_are_let_through_as_by_a_bucket(void)
     }
 }
 
-static void a_clock_that_is_set_back_shuts_nobody_out(void)
-{
-    wsag_throttle_t *throttle = wsag_throttle_create(test_pool);
-    CU_ASSERT_EQUAL(wsag_throttle_request(throttle, 1, 1, START), 0);
-    CU_ASSERT_EQUAL(wsag_throttle_request(throttle, 1, 1, START - WSAG_HOUR), 0);
-    CU_ASSERT_EQUAL(wsag_throttle_request(throttle, 1, 1, START - WSAG_HOUR), WSAG_MINUTE);
-}
-
 static void a_flood_of_names_neither_frees_nor_holds_up_another(void)
 {
     wsag_throttle_t *throttle = wsag_throttle_create(test_pool);
@@ -48,7 +40,6 @@ static void a_flood_of_names_neither_frees_nor_holds_up_another(void)
 
 CU_TestInfo tests[] = {
     TEST(requests_are_let_through_as_by_a_bucket),
-    TEST(a_clock_that_is_set_back_shuts_nobody_out),
     TEST(a_flood_of_names_neither_frees_nor_holds_up_another),
     CU_TEST_INFO_NULL,
 };

@@ -5,6 +5,7 @@
 
 #include <apr_hash.h>
 
+#include "base/steady.h"
 #include "jobs/watcher.h"
 
 #define TICK (WSAG_SECOND / 10)
@@ -35,12 +36,8 @@ struct wsag_follower_t {
 
 static bool wait_a_tick(wsag_follower_t *follower)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t nanoseconds = until.tv_nsec + TICK * 1000;
-    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    while (!follower->quit &&
-           !pthread_cond_clockwait(&follower->stirred, &follower->lock, CLOCK_MONOTONIC, &until))
+    apr_time_t until = wsag_steady_now() + TICK;
+    while (!follower->quit && wsag_steady_wait(&follower->stirred, &follower->lock, until))
         continue;
     return !follower->quit;
 }

@@ -133,7 +133,9 @@ static wsag_error_t *refresh(entry_t *entry, listing_t *listing)
     const wsag_slurm_site_t *site = entry->site;
     const wsag_ticket_t *ticket = &entry->ticket;
     wsag_job_outcome_t *outcome = &entry->record.outcome;
-    if (has_ended(entry) || WSAG_MAX(ticket->asked, ticket->submitted) > listing->taken)
+    /* A ticket from the future was written before the clock was set back, and so is older. */
+    apr_time_t written = WSAG_MAX(ticket->asked, ticket->submitted);
+    if (has_ended(entry) || (written > listing->taken && written <= apr_time_now()))
         return NULL;
     const wsag_slurm_job_t *job = ticket->asked ? find_job(listing, entry) : NULL;
     if (job && !ticket->number)
