@@ -1,6 +1,8 @@
 """Each scenario of scripts/demo checks its own outcome, and must leave nothing behind."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -48,6 +50,22 @@ def test_scenario(start, scenario):
     output, _ = demo.communicate(timeout=240)
     assert demo.returncode == 0, output
     assert "as the scenario expects" in output
+
+
+def test_all_plays_each_scenario_and_fails_if_one_does(start, tmp_path):
+    scripts = tmp_path / "scripts"
+    (scripts / "scenarios").mkdir(parents=True)
+    for name in "demo", "stage.sh":
+        shutil.copy(SOURCE / "scripts" / name, scripts)
+
+    def play(**scenarios):
+        for name, script in scenarios.items():
+            (scripts / "scenarios" / name).write_text(script)
+        demo = start(scripts / "demo", "all")
+        return re.findall(r"^(\w+) +(\w+) in \d+ s$", demo.communicate(timeout=60)[0], re.M), demo.returncode
+
+    assert play(a="wsag --version", b="[[ $WSAG_UNATTENDED ]]") == ([("a", "passed"), ("b", "passed")], 0)
+    assert play(a="false; true") == ([("a", "FAILED"), ("b", "passed")], 1)
 
 
 def test_an_unknown_scenario_lists_the_known_ones(start):
