@@ -5,13 +5,13 @@ import os
 import pty
 import random
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from manual import page
 from people import Person, between, read_to_end
 from standin import StandIn, envelope, reply
 
@@ -35,7 +35,7 @@ def service_offer():
 def test_every_command_has_help_that_fits_and_is_in_the_manual(person):
     listing = person("--help").out.split("Commands:\n")[1].split("\n\n")[0]
     names = [re.split(" {2,}", line.strip())[0] for line in listing.splitlines()]
-    manual = (TEMPLATES / "../docs/cli.md").read_text()
+    manual = page("cli").text
     assert {"run", "check", "template add", "user reset"} <= set(names)
     for name in names:
         text = person(*name.split(), "--help").out

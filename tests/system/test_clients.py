@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from manual import page
 from standards import SOURCE, etree
 from test_library import build
 
@@ -54,7 +55,7 @@ def test_from_template_to_termination(toolkit, prefix, site, user, tmp_path):
 
 
 def test_the_manual_shows_the_examples():
-    shown = re.findall(r"```\w+\n(.*?)```", (SOURCE / "docs/clients.md").read_text(), re.S)
+    shown = [block.text for block in page("clients").blocks if block.language]
     assert sorted(shown) == sorted(each.read_text() for each in EXAMPLES.glob("[Rr]eserve.*"))
 
 

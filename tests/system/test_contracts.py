@@ -2,26 +2,17 @@
 
 import base64
 import re
-import subprocess
 import uuid
 
 import pytest
 from certificates import OF_AUTHORITY, RSA, certify, tool
+from manual import Reader, page
 from people import Person, join
 from soap import ADMINISTRATION, fields, offer_from, refused, renamed, service_offer, template
-from standards import SOURCE
 
-MANUAL = (SOURCE / "docs/contracts.md").read_text()
-FORM = re.search(r"```xml\n(.*?)```", MANUAL, re.S)[1]
+(FORM,) = page("contracts").code("xml")
 DSIG = "http://www.w3.org/2000/09/xmldsig#"
 DIGEST = '<DigestMethod Algorithm="http://www.w3.org/2001/04/xmlenc#sha256"/><DigestValue/>'
-
-
-def run_manual(person, *starts):
-    """The manual's commands that begin with one of `starts`, in one shell."""
-    lines = [line[4:] for line in MANUAL.splitlines() if line.startswith(tuple("    " + s for s in starts))]
-    environment = person.environment | {"PATH": f"{person.command[0].parent}:/usr/bin:/bin"}
-    return subprocess.run(["sh", "-ec", "\n".join(lines)], cwd=person.home, env=environment, capture_output=True, text=True)
 
 
 def swap(text, old, new):
@@ -87,9 +78,9 @@ def new_offer():
 
 
 def test_the_manual_leads_to_a_contract_that_xmlsec1_accepts(alice, site):
-    done = run_manual(alice, "id=", "wsag ", "xmlsec1 ")
-    assert done.returncode == 0 and done.stderr.count("OK\n") == 2, done.stderr
-    assert f"/CN={alice.name}" in done.stdout and "/CN=wsag site localhost" in done.stdout
+    with Reader(alice.home) as reader:
+        printed = reader.follow("contracts")
+    assert printed.count("OK\n") == 2 and f"/CN={alice.name}" in printed and "/CN=wsag site localhost" in printed
 
     report = alice.json("contract", "verify", "contract.xml")
     shown = alice.show(report["id"])
@@ -105,7 +96,8 @@ def test_the_manual_leads_to_a_contract_that_xmlsec1_accepts(alice, site):
 
     contract = alice.home / "contract.xml"
     contract.write_text(swap(contract.read_text(), "<Price>", "<Price>1"))
-    assert run_manual(alice, "xmlsec1 ").stderr.count("OK\n") == 1
+    with Reader(alice.home) as reader:
+        assert [reader.type(command)[0] for command, _ in page("contracts").under("Verifying")[-1].commands] == [0, 1]
 
 
 def test_a_contract_survives_a_restart_and_is_verified_with_the_site_down(owner):
@@ -314,7 +306,7 @@ def test_a_signed_offer_past_its_limits_is_refused(bob):
 
 
 def test_a_template_can_require_signatures(bob, site):
-    mark = re.search("<wt:SignatureRequired .*", MANUAL)[0]
+    mark = re.search("<wt:SignatureRequired .*", page("contracts").text)[0]
     text = swap(renamed(template("service"), "solemn"), "</wsag:Context>", mark + "</wsag:Context>")
     site.admin.add_template(text)
     offer = offer_from(text, "solemn")

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 
 import pytest
+from manual import page
 from sites import BUILD, PREFIX, SANITIZED
 from standards import SOURCE
 
@@ -37,8 +38,8 @@ def output(*command, **options):
     return done.stdout
 
 
-def manual(page):
-    path = PREFIX / f"share/man/man{page[-1]}/{page}"
+def man_page(name):
+    path = PREFIX / f"share/man/man{name[-1]}/{name}"
     return " ".join(output("groff", "-k", "-ww", "-man", "-Tascii", "-P-cbou", "-rHY=0", "-rLL=400n", path).split())
 
 
@@ -76,16 +77,16 @@ def test_the_packages_have_the_programs_version():
 
 
 def test_man_pages_render_cleanly_with_every_command_option_and_key():
-    for program, page, option in ("wsag", "wsag.1", "--help-all"), ("wsagd", "wsagd.8", "--help"):
-        text = manual(page)
+    for program, name, option in ("wsag", "wsag.1", "--help-all"), ("wsagd", "wsagd.8", "--help"):
+        text = man_page(name)
         lines = [" ".join(line.removeprefix("Usage:").split()) for line in output(program, option).splitlines()]
         assert [line for line in lines if line not in text] == []
     commands = re.findall(r"^  ([a-z]\S*(?: \S+)?)  ", output("wsag", "--help"), re.M)
-    text = manual("wsag.1")
+    text = man_page("wsag.1")
     assert len(commands) > 50 and [name for name in commands if f"wsag {name} [OPTION...]" not in text] == []
-    text = manual("wsagd.conf.5")
-    quoted = re.findall(r"`([^`\s]+)`", (SOURCE / "docs/configuration.md").read_text())
-    assert len(quoted) > 50 and [word for word in quoted if word.replace("\\|", "|") not in text] == []
+    text = man_page("wsagd.conf.5")
+    quoted = [span for span in page("configuration").quoted if " " not in span]
+    assert len(quoted) > 50 and [word for word in quoted if word not in text] == []
 
 
 def test_bash_completes():

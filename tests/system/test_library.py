@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from manual import page
 from sites import SANITIZED
 from standin import StandIn, envelope, forward, make_certificate, reply
 
@@ -64,8 +65,7 @@ def test_exports_are_the_headers_functions(prefix):
 
 
 def test_the_manuals_example_runs_a_job(prefix, site, tmp_path):
-    manual = (HERE / "../../docs/library.md").read_text()
-    (tmp_path / "example.c").write_text(re.search(r"```c\n(.*?)```", manual, re.S)[1])
+    (tmp_path / "example.c").write_text(page("library").code("c")[0])
     program = build(prefix, tmp_path / "example.c", tmp_path / "example")
     printed = output_of(
         [program], ADDRESS=site.address, CA_FILE=str(site.path / "ca.pem"), TOKEN=site.admin.token

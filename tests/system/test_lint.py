@@ -7,6 +7,7 @@ import re
 import subprocess
 
 import pytest
+from manual import page
 from soap import template
 from standards import SOURCE
 
@@ -168,7 +169,7 @@ def test_the_stock_templates_are_clean_as_files_and_in_a_site(admin):
 def test_the_manuals_example(person):
     (person.home / "late.xml").write_text(BATCH.replace("min(job.delay / 1s * 0.01, 2 * price)", "job.delay / 1s * 0.01"))
     finding, witness = person("template", "lint", "late.xml", code=1).out.splitlines()
-    assert re.sub(r":\d+:", "", finding) in re.sub(r":\d+:", "", (SOURCE / "docs/authoring.md").read_text())
+    assert re.sub(r":\d+:", "", finding) in re.sub(r":\d+:", "", page("authoring").text)
     assert re.fullmatch(r"    for example: job.delay = \S+ gives \d{7,}", witness)
 
 

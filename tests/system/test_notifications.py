@@ -12,10 +12,11 @@ from pathlib import Path
 import pytest
 import zeep
 from bookings import moment
+from manual import page
 from receivers import DIALECTS, HOOKS, Receiver, brief, history, id_of, of, subscribe, subscriptions, topic
 from sites import ON_SQLITE, Site, eventually
 from soap import FACTORY, NS, SOAP11, SOAP12, job_offer, refused, service_offer
-from standards import SOURCE, etree
+from standards import etree
 from test_pending import Confirmer
 from test_zeep import WSAG, Stock
 
@@ -97,7 +98,7 @@ def test_zeep_subscribes_renews_and_unsubscribes(user, receiver):
 
 def test_a_webhook_verifies_as_the_manual_says(site, user, receiver):
     example = {}
-    exec(re.search(r"```python\n(.*?)```", (SOURCE / "docs/notifications.md").read_text(), re.S)[1], example)
+    exec(page("notifications").code("python")[0], example)
     address = user.create(service_offer("mine"))
     subscription, secret = site.wsag("subscribe", receiver.address, id_of(address)[:10], "--for", "1h").stdout.split()
     user.terminate(address)

@@ -1,15 +1,15 @@
 """A stock SOAP client, which knows nothing of the site but the address of its WSDL."""
 
-import re
 import subprocess
 import sys
 
 import pytest
 import requests
 import zeep
+from manual import page
 from sites import eventually
 from soap import NS, renamed, template
-from standards import SOURCE, etree, validate
+from standards import etree, validate
 from zeep.wsa import WsAddressingPlugin
 from zeep.wsse.username import UsernameToken
 
@@ -163,7 +163,7 @@ def test_administration(new_site):
 
 
 def test_the_manuals_example(site, user):
-    (example,) = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/soap.md").read_text(), re.S)
+    (example,) = page("soap").code("python")
     command = [sys.executable, "-c", example, site.address, site.path / "ca.pem", user.name, user.token]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.stdout.splitlines()[:2] == ["Complete", "deadline Fulfilled"], done.stderr
