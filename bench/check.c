@@ -66,10 +66,5 @@ int main(int argc, char **argv)
     wsag_base_init();
     apr_pool_t *pool = wsag_pool_create(NULL);
     wsag_error_t *err = run(argv[1], argv[2], pool);
-    int status = err ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (err)
-        fprintf(stderr, "%s\n", err->message);
-    wsag_error_clear(err);
-    apr_pool_destroy(pool);
-    return status;
+    return bench_finish(err, pool);
 }

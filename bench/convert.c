@@ -58,10 +58,5 @@ int main(int argc, char **argv)
     apr_pool_t *pool = wsag_pool_create(NULL);
     wsag_error_t *err =
         argc == 2 ? compare(argv[1], pool) : wsag_errorf(WSAG_ERR_INVALID, "usage: convert FILE");
-    bool failed = err != NULL;
-    if (failed)
-        fprintf(stderr, "%s\n", err->message);
-    wsag_error_clear(err);
-    apr_pool_destroy(pool);
-    return failed;
+    return bench_finish(err, pool);
 }

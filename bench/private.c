@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/size.h"
+#include "bench/rounds.h"
 #include "tests/unit/panel.h"
 
 /* Milliseconds of CPU since the last call. */
@@ -50,10 +51,5 @@ int main(int count, char **words)
     apr_pool_t *pool = wsag_pool_create(NULL);
     wsag_error_t *err = count == 3 ? run(words[1], words[2], pool)
                                    : wsag_errorf(WSAG_ERR_INVALID, "usage: private BIDDERS PRICES");
-    bool failed = err != NULL;
-    if (failed)
-        fprintf(stderr, "%s\n", err->message);
-    wsag_error_clear(err);
-    apr_pool_destroy(pool);
-    return failed;
+    return bench_finish(err, pool);
 }

@@ -1,6 +1,9 @@
-/* Timing a task as the best of many short rounds. */
+/* Timing a task as the best of many short rounds, and ending the program that does. */
 #ifndef WSAG_BENCH_ROUNDS_H
 #define WSAG_BENCH_ROUNDS_H
+
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 
@@ -19,6 +22,17 @@ static inline wsag_error_t *bench_improve(double *best, bench_task_t *task, cons
         WSAG_TRY(task(work));
     *best = WSAG_MIN(*best, (double)elapsed / runs);
     return NULL;
+}
+
+/** The exit status for `err`, which is printed and taken. Destroys `pool`. */
+static inline int bench_finish(wsag_error_t *err, apr_pool_t *pool)
+{
+    int status = err ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (err)
+        fprintf(stderr, "%s\n", err->message);
+    wsag_error_clear(err);
+    apr_pool_destroy(pool);
+    return status;
 }
 
 #endif

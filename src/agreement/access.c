@@ -306,12 +306,8 @@ wsag_error_t *wsag_access_cross(wsag_case_t *item, wsag_party_t party, const cha
 /* Takes `refusal`. */
 static wsag_error_t *refuse(wsag_case_t *item, wsag_error_t *refusal)
 {
-    if (refusal->code == WSAG_ERR_UNAVAILABLE)
-        return refusal;
-    const char *why = apr_pstrdup(item->step->pool, refusal->message);
     item->refused_as = refusal->code;
-    wsag_error_clear(refusal);
-    return wsag_reject(item, why);
+    return wsag_reject_for(item, refusal);
 }
 
 static wsag_error_t *secure_slot(wsag_case_t *item)

@@ -77,7 +77,8 @@ static void involve_adapter(wsag_case_t *item)
             agreement->job_started || wsag_needs_confirmation(agreement, item->step->core->adapter);
 }
 
-wsag_error_t *wsag_involve_suppliers(wsag_case_t *item)
+/* At a broker, an offer whose owner has committed to it waits until its parts are committed. */
+static wsag_error_t *involve_suppliers(wsag_case_t *item)
 {
     const wsag_supply_line_t *supply = item->step->core->supply;
     wsag_agreement_t *agreement = &item->agreement;
@@ -108,7 +109,7 @@ wsag_error_t *wsag_proceed(wsag_case_t *item, const char *why)
         return wsag_reject_for(item, refusal);
     if (item->agreement.predecessor)
         involve_adapter(item);
-    WSAG_TRY(wsag_involve_suppliers(item));
+    WSAG_TRY(involve_suppliers(item));
     if (!awaited(&item->agreement))
         return commit(item, why);
     set_hold(item);

@@ -25,9 +25,6 @@ wsag_error_t *wsag_admit(wsag_case_t *item);
 /** One of those whom a pending offer awaited has agreed. It becomes binding after the last. */
 wsag_error_t *wsag_proceed(wsag_case_t *item, const char *why);
 
-/** At a broker, an offer whose owner has committed to it waits until its parts are committed. */
-wsag_error_t *wsag_involve_suppliers(wsag_case_t *item);
-
 /** Find a pending offer a slot that has not passed yet, if it needs one. */
 wsag_error_t *wsag_refresh_slot(wsag_case_t *item);
 

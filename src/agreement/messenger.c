@@ -6,6 +6,7 @@
 #include "agreement/duty.h"
 #include "base/log.h"
 #include "base/steady.h"
+#include "base/thread.h"
 
 #define FIRST_RETRY (WSAG_SECOND / 4)
 #define LONGEST_RETRY (30 * WSAG_SECOND)
@@ -14,8 +15,7 @@ typedef struct lane_t {
     wsag_messenger_t *messenger;
     struct lane_t *next;
     int64_t partner;
-    pthread_t thread;
-    bool running;
+    wsag_thread_t thread;
     bool rung;
     pthread_cond_t changed;
     int64_t
@@ -202,12 +202,8 @@ static void ring(lane_t *lane)
 {
     lane->rung = true;
     pthread_cond_signal(&lane->changed);
-    if (lane->running || !lane->messenger->started)
-        return;
-    int status = pthread_create(&lane->thread, NULL, run_lane, lane);
-    lane->running = !status;
-    if (status)
-        wsag_log_error(wsag_error_system(status, "cannot start a thread for a group's partner"));
+    if (!lane->thread.started && lane->messenger->started)
+        wsag_log_error(wsag_thread_start(&lane->thread, run_lane, lane, "a group's partner"));
 }
 
 void wsag_messenger_ring(wsag_messenger_t *messenger, int64_t partner)
@@ -257,10 +253,8 @@ void wsag_messenger_stop(wsag_messenger_t *messenger)
     for (lane_t *lane = first; lane; lane = lane->next)
         pthread_cond_signal(&lane->changed);
     pthread_mutex_unlock(&messenger->lock);
-    for (lane_t *lane = first; lane; lane = lane->next) {
-        if (lane->running)
-            pthread_join(lane->thread, NULL);
-    }
+    for (lane_t *lane = first; lane; lane = lane->next)
+        wsag_thread_join(&lane->thread);
 }
 
 bool wsag_messenger_run(wsag_messenger_t *messenger)

@@ -7,14 +7,14 @@
 #include "agreement/watch.h"
 #include "base/log.h"
 #include "base/steady.h"
+#include "base/thread.h"
 
 #define LONGEST_ROUND (30 * WSAG_SECOND)
 
 struct wsag_scheduler_t {
     wsag_core_t *core;
     wsag_workers_t *workers;
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
@@ -220,9 +220,7 @@ static void *run(void *argument)
 
 wsag_error_t *wsag_scheduler_start(wsag_scheduler_t *scheduler)
 {
-    int status = pthread_create(&scheduler->thread, NULL, run, scheduler);
-    scheduler->started = !status;
-    return status ? wsag_error_system(status, "cannot start the scheduler") : NULL;
+    return wsag_thread_start(&scheduler->thread, run, scheduler, "tasks");
 }
 
 bool wsag_scheduler_is_running(wsag_scheduler_t *scheduler)
@@ -256,8 +254,6 @@ void wsag_scheduler_stop(wsag_scheduler_t *scheduler)
     lock(scheduler);
     scheduler->stopping = true;
     unlock(scheduler, true);
-    if (scheduler->started)
-        pthread_join(scheduler->thread, NULL);
-    scheduler->started = false;
+    wsag_thread_join(&scheduler->thread);
     wait_for_effects(scheduler);
 }

@@ -7,6 +7,7 @@
 #include "agreement/scheduler.h"
 #include "base/log.h"
 #include "store/searches.h"
+#include "base/thread.h"
 
 #define SURVEY_INTERVAL (3 * WSAG_SECOND)
 
@@ -15,8 +16,7 @@
 
 struct wsag_surveyor_t {
     wsag_core_t *core;
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
     apr_time_t short_since; /* less is there than is promised; or 0. Only steps use it. */
 };
 
@@ -159,14 +159,10 @@ wsag_error_t *wsag_surveyor_start(wsag_surveyor_t *surveyor)
 {
     if (!surveyor->core->adapter->survey)
         return NULL;
-    int status = pthread_create(&surveyor->thread, NULL, keep_reconciling, surveyor);
-    surveyor->started = !status;
-    return status ? wsag_error_system(status, "cannot start the surveyor") : NULL;
+    return wsag_thread_start(&surveyor->thread, keep_reconciling, surveyor, "surveys");
 }
 
 void wsag_surveyor_stop(wsag_surveyor_t *surveyor)
 {
-    if (surveyor->started)
-        pthread_join(surveyor->thread, NULL);
-    surveyor->started = false;
+    wsag_thread_join(&surveyor->thread);
 }

@@ -30,6 +30,7 @@ libbase_la_SOURCES = \
 	src/base/spaces.c src/base/spaces.h \
 	src/base/steady.c src/base/steady.h \
 	src/base/text.c src/base/text.h \
+	src/base/thread.c src/base/thread.h \
 	src/base/xml.c src/base/xml.h
 libbase_la_LIBADD = $(BASE_LIBS) $(INIH_LIBS)
 

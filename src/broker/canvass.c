@@ -148,7 +148,8 @@ static bool ask_all(round_t *round, bool desperate)
     return passed_over;
 }
 
-wsag_error_t *wsag_need_unmet(const wsag_requirement_t *need, const wsag_mandate_t *mandate,
+/* The error for a need whose options are out, or have no room. */
+static wsag_error_t *unmet(const wsag_requirement_t *need, const wsag_mandate_t *mandate,
                               apr_pool_t *pool)
 {
     wsag_text_t *text = wsag_text_make(200, pool);
@@ -172,7 +173,7 @@ static wsag_error_t *explain(const wsag_mandate_t *mandate, apr_time_t start, ap
         WSAG_EACH (wsag_prospect_t, option, need->options)
             possible |= option->gaps != NULL;
         if (!possible)
-            return wsag_need_unmet(need, mandate, pool);
+            return unmet(need, mandate, pool);
     }
     const char *span = wsag_span_format(length_of(mandate), pool);
     if (start == WSAG_NEVER)

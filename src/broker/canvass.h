@@ -9,8 +9,4 @@
 wsag_error_t *wsag_canvass(apr_time_t *start, wsag_broker_t *broker, wsag_mandate_t *mandate,
                            apr_pool_t *pool);
 
-/** The error for a need whose options are out, or have no room. */
-wsag_error_t *wsag_need_unmet(const wsag_requirement_t *need, const wsag_mandate_t *mandate,
-                              apr_pool_t *pool);
-
 #endif

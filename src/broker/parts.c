@@ -5,7 +5,7 @@
 #include "broker/broker.h"
 #include "broker/tracker.h"
 
-wsag_error_t *wsag_broker_locate(wsag_site_t **site, wsag_part_t **part, wsag_db_t *db,
+static wsag_error_t *locate_main_part(wsag_site_t **site, wsag_part_t **part, wsag_db_t *db,
                                  const wsag_agreement_t *agreement, apr_pool_t *pool)
 {
     apr_array_header_t *parts;
@@ -25,7 +25,7 @@ wsag_error_t *wsag_broker_locate_id(wsag_site_t **site, wsag_part_t **part, wsag
     WSAG_TRY(wsag_store_begin_reading(&db, store));
     wsag_error_t *err = wsag_store_agreement(&agreement, db, id, pool);
     if (!err)
-        err = agreement ? wsag_broker_locate(site, part, db, agreement, pool)
+        err = agreement ? locate_main_part(site, part, db, agreement, pool)
                         : wsag_no_such_agreement(id, pool);
     wsag_store_end_reading(store, db);
     return err;

@@ -6,12 +6,8 @@
 #include "store/parts.h"
 #include "store/sites.h"
 
-/** The main part of a job or a sandbox, and its supplier. Fails with WSAG_ERR_BAD_STATE while it
- * has none. */
-wsag_error_t *wsag_broker_locate(wsag_site_t **site, wsag_part_t **part, wsag_db_t *db,
-                                 const wsag_agreement_t *agreement, apr_pool_t *pool);
-
-/** The same on a snapshot of its own. */
+/** The main part of a job or a sandbox, and its supplier, on a snapshot of its own. Fails with
+ * WSAG_ERR_BAD_STATE while it has none. */
 wsag_error_t *wsag_broker_locate_id(wsag_site_t **site, wsag_part_t **part, wsag_store_t *store,
                                     const char *id, apr_pool_t *pool);
 

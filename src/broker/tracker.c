@@ -7,6 +7,7 @@
 #include "base/steady.h"
 #include "broker/conduct.h"
 #include "broker/mirror.h"
+#include "base/thread.h"
 
 #define FIRST_PAUSE (WSAG_SECOND / 8)
 #define LONGEST_PAUSE (4 * WSAG_SECOND)
@@ -44,8 +45,7 @@ struct wsag_tracker_t {
     wsag_core_t *core;
     apr_pool_t *pool;
     apr_hash_t *links;
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
     bool knows_sites; /* those that had active parts when this daemon took the duty */
 
     pthread_mutex_t lock; /* over the rest */
@@ -415,9 +415,7 @@ static void *run(void *argument)
 
 wsag_error_t *wsag_tracker_start(wsag_tracker_t *tracker)
 {
-    int status = pthread_create(&tracker->thread, NULL, run, tracker);
-    tracker->started = !status;
-    return status ? wsag_error_system(status, "cannot start following the suppliers") : NULL;
+    return wsag_thread_start(&tracker->thread, run, tracker, "following the suppliers");
 }
 
 void wsag_tracker_stop(wsag_tracker_t *tracker)
@@ -425,9 +423,7 @@ void wsag_tracker_stop(wsag_tracker_t *tracker)
     pthread_mutex_lock(&tracker->lock);
     tracker->stopping = true;
     unlock_stirred(tracker);
-    if (tracker->started)
-        pthread_join(tracker->thread, NULL);
-    tracker->started = false;
+    wsag_thread_join(&tracker->thread);
     EACH_LINK (each, tracker) {
         link_t *link = apr_hash_this_val(each);
         while (take(link->due, tracker->pool) || take(link->late, tracker->pool))

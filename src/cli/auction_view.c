@@ -22,11 +22,7 @@ static const char *format_bundle(const wsag_record_t *bid, const char *field, ap
 
 static const char *format_texts(const wsag_record_t *record, const char *field, apr_pool_t *pool)
 {
-    wsag_text_t *text = wsag_text_make(20, pool);
-    for (size_t i = 0; i < wsag_record_count(record, field); i++)
-        wsag_text_addf(text, "%s%s", i ? " " : "",
-                       wsag_record_text(wsag_record_item(record, field, i), NULL));
-    return text->size ? text->data : NULL;
+    return wsag_format_joined(record, field, " ", pool);
 }
 
 static const char *format_proof(const wsag_record_t *auction, const char *field,

@@ -194,6 +194,11 @@ static const char *format_applications(const wsag_record_t *resource, const char
     return names->nelts ? apr_array_pstrcat(pool, names, ',') : NULL;
 }
 
+static wsag_error_t *fetch_page(wsag_record_t **page, const wsag_cli_t *cli, const char *cursor)
+{
+    return wsag_client_catalogue(page, cli->client, cursor);
+}
+
 static wsag_error_t *list(wsag_cli_t *cli)
 {
     static const wsag_printed_column_t columns[] = {
@@ -207,16 +212,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"APPLICATIONS", "applications", format_applications},
         {0},
     };
-    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
-    const char *cursor = NULL;
-    do {
-        wsag_record_t **page = wsag_cli_record(cli->pool);
-        WSAG_TRY(wsag_client_catalogue(page, cli->client, cursor));
-        wsag_table_add(table, *page, "resources");
-        cursor = wsag_record_text(*page, "next_cursor");
-    } while (cursor);
-    wsag_table_end(table);
-    return NULL;
+    return wsag_table_print_pages(cli, columns, fetch_page, "resources");
 }
 
 static const wsag_option_t add_options[] = {

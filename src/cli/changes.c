@@ -23,7 +23,8 @@ static wsag_error_t *read_length(wsag_change_t *change, wsag_cli_t *cli)
     return wsag_cli_moment(&change->end, cli, "until");
 }
 
-wsag_error_t *wsag_change_read(wsag_change_t *change, wsag_cli_t *cli)
+/* Refuses a command line that changes nothing. */
+static wsag_error_t *read_change(wsag_change_t *change, wsag_cli_t *cli)
 {
     *change = (wsag_change_t){.earliest = wsag_cli_option(cli, "earliest"),
                               .claimants = wsag_cli_list(cli, "allow")};
@@ -42,7 +43,7 @@ static wsag_error_t *send_change(wsag_cli_t *cli, const wsag_offer_options_t *op
 {
     wsag_change_t change;
     wsag_record_t **created = wsag_cli_record(cli->pool);
-    WSAG_TRY(wsag_change_read(&change, cli));
+    WSAG_TRY(read_change(&change, cli));
     WSAG_TRY(wsag_client_change(created, cli->client, cli->operands[0], &change, options));
     return wsag_offer_announce(cli, *created);
 }

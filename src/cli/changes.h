@@ -18,9 +18,6 @@
     {"allow", 0, "USER", "let this user draw on the reservation too; may be repeated"}
 // clang-format on
 
-/** Refuses a command line that changes nothing. */
-wsag_error_t *wsag_change_read(wsag_change_t *change, wsag_cli_t *cli);
-
 /** For a new agreement that supersedes another: say what it has, and what became of that one. */
 void wsag_change_report(const wsag_cli_t *cli, const wsag_record_t *agreement);
 

@@ -135,11 +135,7 @@ static wsag_error_t *unsubscribe(wsag_cli_t *cli)
 static const char *format_topics(const wsag_record_t *subscription, const char *field,
                                  apr_pool_t *pool)
 {
-    wsag_text_t *text = wsag_text_make(40, pool);
-    for (size_t i = 0; i < wsag_record_count(subscription, field); i++)
-        wsag_text_addf(text, "%s%s", i ? "," : "",
-                       wsag_record_text(wsag_record_item(subscription, field, i), NULL));
-    return text->data;
+    return wsag_format_joined(subscription, field, ",", pool);
 }
 
 static wsag_error_t *list_subscriptions(wsag_cli_t *cli)

@@ -199,6 +199,16 @@ const char *wsag_format_size(const wsag_record_t *record, const char *field, apr
     return bytes < 0 ? NULL : wsag_size_format(bytes, pool);
 }
 
+const char *wsag_format_joined(const wsag_record_t *record, const char *list, const char *separator,
+                               apr_pool_t *pool)
+{
+    wsag_text_t *text = wsag_text_make(40, pool);
+    for (size_t i = 0; i < wsag_record_count(record, list); i++)
+        wsag_text_addf(text, "%s%s", i ? separator : "",
+                       wsag_record_text(wsag_record_item(record, list, i), NULL));
+    return text->size ? text->data : NULL;
+}
+
 const char *wsag_format_switch(const wsag_record_t *record, const char *field,
                                WSAG_UNUSED apr_pool_t *pool)
 {

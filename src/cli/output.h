@@ -63,6 +63,10 @@ wsag_format_fn wsag_format_bookings;
 /** An agreement's title, or else its name, shortened. */
 wsag_format_fn wsag_format_title;
 
+/** The texts of a list, with `separator` between them; NULL if it is empty. */
+const char *wsag_format_joined(const wsag_record_t *record, const char *list, const char *separator,
+                               apr_pool_t *pool);
+
 wsag_format_fn wsag_format_span, wsag_format_size, wsag_format_switch;
 
 #endif

@@ -125,6 +125,11 @@ static wsag_error_t *dismiss(wsag_cli_t *cli)
     return NULL;
 }
 
+static wsag_error_t *fetch_page(wsag_record_t **page, const wsag_cli_t *cli, const char *cursor)
+{
+    return wsag_client_registrants(page, cli->client, cursor);
+}
+
 static wsag_error_t *list(wsag_cli_t *cli)
 {
     static const wsag_printed_column_t columns[] = {
@@ -136,16 +141,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"REPORTS", "reports", wsag_format_switch},
         {0},
     };
-    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
-    const char *cursor = NULL;
-    do {
-        wsag_record_t **page = wsag_cli_record(cli->pool);
-        WSAG_TRY(wsag_client_registrants(page, cli->client, cursor));
-        wsag_table_add(table, *page, "members");
-        cursor = wsag_record_text(*page, "next_cursor");
-    } while (cursor);
-    wsag_table_end(table);
-    return NULL;
+    return wsag_table_print_pages(cli, columns, fetch_page, "members");
 }
 
 // clang-format off

@@ -43,11 +43,7 @@ static wsag_error_t *remove_site(wsag_cli_t *cli)
 
 static const char *format_words(const wsag_record_t *record, const char *field, apr_pool_t *pool)
 {
-    wsag_text_t *words = wsag_text_make(30, pool);
-    for (size_t i = 0; i < wsag_record_count(record, field); i++)
-        wsag_text_addf(words, "%s%s", i ? ", " : "",
-                       wsag_record_text(wsag_record_item(record, field, i), NULL));
-    return words->data;
+    return wsag_format_joined(record, field, ", ", pool);
 }
 
 static wsag_error_t *list(wsag_cli_t *cli)

@@ -108,6 +108,22 @@ void wsag_table_print(const wsag_cli_t *cli, const wsag_printed_column_t *column
     wsag_table_end(table);
 }
 
+wsag_error_t *wsag_table_print_pages(const wsag_cli_t *cli, const wsag_printed_column_t *columns,
+                                     wsag_fetch_fn *fetch, const char *list)
+{
+    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
+    const char *cursor = NULL;
+    do {
+        wsag_record_t *page;
+        WSAG_TRY(fetch(&page, cli, cursor));
+        wsag_table_add(table, page, list);
+        cursor = apr_pstrdup(cli->pool, wsag_record_text(page, "next_cursor"));
+        wsag_record_free(page);
+    } while (cursor);
+    wsag_table_end(table);
+    return NULL;
+}
+
 void wsag_table_print_fields(const wsag_printed_column_t *fields, const wsag_record_t *record,
                              apr_pool_t *pool)
 {

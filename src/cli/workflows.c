@@ -156,6 +156,11 @@ static const char *format_done(const wsag_record_t *workflow, const char *field,
                         wsag_format_plain(workflow, "task_count", pool));
 }
 
+static wsag_error_t *fetch_page(wsag_record_t **page, const wsag_cli_t *cli, const char *cursor)
+{
+    return wsag_client_list_workflows(page, cli->client, cursor);
+}
+
 static wsag_error_t *list(wsag_cli_t *cli)
 {
     static const wsag_printed_column_t columns[] = {
@@ -169,17 +174,7 @@ static wsag_error_t *list(wsag_cli_t *cli)
         {"NAME", "name", wsag_format_plain},
         {0},
     };
-    wsag_printed_table_t *table = wsag_table_begin(cli, columns);
-    const char *cursor = NULL;
-    do {
-        wsag_record_t *page;
-        WSAG_TRY(wsag_client_list_workflows(&page, cli->client, cursor));
-        wsag_table_add(table, page, "workflows");
-        cursor = apr_pstrdup(cli->pool, wsag_record_text(page, "next_cursor"));
-        wsag_record_free(page);
-    } while (cursor);
-    wsag_table_end(table);
-    return NULL;
+    return wsag_table_print_pages(cli, columns, fetch_page, "workflows");
 }
 
 static wsag_error_t *cancel(wsag_cli_t *cli)

@@ -14,7 +14,8 @@ enum {
     PIECE = 256 * 1024
 };
 
-const char *wsag_upload_name(const wsag_file_t *file)
+/* What a file that is uploaded is called in the workspace. */
+static const char *upload_name(const wsag_file_t *file)
 {
     return file->name ? file->name : apr_filepath_name_get(file->place);
 }
@@ -25,7 +26,7 @@ static wsag_error_t *check_upload(struct stat *status, const wsag_file_t *file, 
         return wsag_error_system(errno, "cannot read %s", file->place);
     if (S_ISDIR(status->st_mode))
         return wsag_errorf(WSAG_ERR_INVALID, "%s is a folder; pack it into one file", file->place);
-    return wsag_call_check_text(wsag_upload_name(file), "the file's name", pool);
+    return wsag_call_check_text(upload_name(file), "the file's name", pool);
 }
 
 wsag_error_t *wsag_uploads_check(int64_t *bytes, const wsag_file_t *uploads,
@@ -37,7 +38,7 @@ wsag_error_t *wsag_uploads_check(int64_t *bytes, const wsag_file_t *uploads,
         struct stat status;
         WSAG_TRY(check_upload(&status, file, scratch_pool));
         *bytes += status.st_size;
-        const char *name = wsag_upload_name(file);
+        const char *name = upload_name(file);
         const char *rival = apr_hash_get(places, name, APR_HASH_KEY_STRING);
         if (rival && !wsag_same(rival, file->place))
             return wsag_errorf(WSAG_ERR_INVALID, "%s and %s would both arrive as %s", rival,
@@ -110,7 +111,7 @@ static wsag_error_t *upload(transfer_t *transfer)
 wsag_error_t *wsag_client_upload(wsag_client_t *client, const char *agreement,
                                  const wsag_file_t *file)
 {
-    return carry_out(upload, client, agreement, wsag_upload_name(file), file->place);
+    return carry_out(upload, client, agreement, upload_name(file), file->place);
 }
 
 static wsag_error_t *cannot_write(const transfer_t *transfer)

@@ -4,9 +4,6 @@
 
 #include "client/connection.h"
 
-/** What a file that is uploaded is called in the workspace. */
-const char *wsag_upload_name(const wsag_file_t *file);
-
 /** Fail unless each of `uploads`, which may be NULL, can be read and has a name of its own. *bytes
  * is the sum of their sizes. */
 wsag_error_t *wsag_uploads_check(int64_t *bytes, const wsag_file_t *uploads,

@@ -188,7 +188,8 @@ void wsag_symbols_gather(wsag_rewrite_t *rewrite)
     }
 }
 
-void wsag_symbol_settle(wsag_symbol_t *symbol)
+/* Give it a type, if no use has. */
+static void settle_type(wsag_symbol_t *symbol)
 {
     if (symbol->type == WSAG_UNKNOWN_TYPE)
         symbol->type = WSAG_TYPE_NUMBER;
@@ -314,7 +315,7 @@ void wsag_symbols_finish(wsag_rewrite_t *rewrite)
         if (!symbol->variables || symbol->is_builtin ||
             !(symbol->is_read || rewrite->family == WSAG_FAMILY_ISA))
             continue;
-        wsag_symbol_settle(symbol);
+        settle_type(symbol);
         for (int j = 0; j < symbol->variables->nelts; j++)
             fix_metric(rewrite, APR_ARRAY_IDX(symbol->variables, j, xmlNode *), symbol);
     }

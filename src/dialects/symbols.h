@@ -31,9 +31,6 @@ wsag_symbol_t *wsag_symbol_get(wsag_rewrite_t *rewrite, const char *name);
 /** What a Location such as "/Name" labels; or NULL. */
 wsag_symbol_t *wsag_symbol_labelled(const wsag_rewrite_t *rewrite, const char *location);
 
-/** Give it a type, if no use has. */
-void wsag_symbol_settle(wsag_symbol_t *symbol);
-
 /** Have it be a measurement, wherever its Variables pointed. */
 void wsag_symbol_measure(wsag_rewrite_t *rewrite, wsag_symbol_t *symbol);
 

@@ -6,6 +6,7 @@
 #include "market/decision.h"
 #include "market/lots.h"
 #include "market/protocol.h"
+#include "base/thread.h"
 
 /* How soon it notices a lost lot or a new duty, and tries again after a failure. */
 #define LONGEST_SLEEP WSAG_SECOND
@@ -40,14 +41,9 @@ struct wsag_auctioneer_t {
 /* With the lock. */
 static bool spawn(wsag_auctioneer_t *auctioneer, void *(*body)(void *), void *argument)
 {
-    pthread_t thread;
-    int status = pthread_create(&thread, NULL, body, argument);
-    if (status)
-        wsag_log_error(wsag_error_system(status, "cannot start a thread for auctions"));
-    else
-        pthread_detach(thread);
-    auctioneer->threads += !status;
-    return !status;
+    bool started = wsag_thread_spawn(body, argument, "auctions");
+    auctioneer->threads += started;
+    return started;
 }
 
 /* Lets go of the lock. */

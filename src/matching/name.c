@@ -72,7 +72,8 @@ const char *wsag_name_host(const char *name)
     return strrchr(name, '/') + 1;
 }
 
-const char *wsag_name_gateway(const char *name, apr_pool_t *pool)
+/* The name of the node in front of `name`; NULL for a public one. */
+static const char *gateway_of(const char *name, apr_pool_t *pool)
 {
     size_t size = (size_t)(wsag_name_host(name) - name);
     return size == SCHEME_SIZE ? NULL : apr_pstrmemdup(pool, name, size - 1);
@@ -80,7 +81,7 @@ const char *wsag_name_gateway(const char *name, apr_pool_t *pool)
 
 const char *wsag_name_next_host(const char *here, const char *to, apr_pool_t *pool)
 {
-    const char *gateway = wsag_name_gateway(here, pool);
+    const char *gateway = gateway_of(here, pool);
     const char *rest = wsag_name_within(to, here) ? to + strlen(here) + 1
                        : gateway                  ? wsag_name_host(gateway)
                                                   : to + SCHEME_SIZE;

@@ -20,9 +20,6 @@ bool wsag_name_is_canonical(const char *text, apr_pool_t *scratch_pool);
 /** Whether `name` is `outer`, or lies behind it. */
 bool wsag_name_within(const char *name, const char *outer);
 
-/** The name of the node in front of `name`; NULL for a public one. */
-const char *wsag_name_gateway(const char *name, apr_pool_t *pool);
-
 /** The last "HOST:PORT". */
 const char *wsag_name_host(const char *name);
 

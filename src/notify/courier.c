@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/steady.h"
 #include "notify/message.h"
+#include "base/thread.h"
 
 #define TIMEOUT (10 * WSAG_SECOND)
 #define FIRST_RETRY (WSAG_SECOND / 4)
@@ -37,8 +38,7 @@ typedef struct route_t {
 
 struct wsag_courier_t {
     wsag_core_t *core;
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
 
     /* The thread's own. */
     apr_pool_t *pool;
@@ -347,9 +347,7 @@ wsag_courier_t *wsag_courier_create(wsag_core_t *core, apr_pool_t *pool)
 
 wsag_error_t *wsag_courier_start(wsag_courier_t *courier)
 {
-    int status = pthread_create(&courier->thread, NULL, run, courier);
-    courier->started = !status;
-    return status ? wsag_error_system(status, "cannot start the courier") : NULL;
+    return wsag_thread_start(&courier->thread, run, courier, "notifications");
 }
 
 void wsag_courier_stop(wsag_courier_t *courier)
@@ -358,8 +356,7 @@ void wsag_courier_stop(wsag_courier_t *courier)
     courier->stopping = true;
     ring(courier);
     pthread_mutex_unlock(&courier->lock);
-    if (courier->started)
-        pthread_join(courier->thread, NULL);
+    wsag_thread_join(&courier->thread);
     pthread_mutex_lock(&courier->lock);
     curl_multi_cleanup(courier->multi);
     courier->multi = NULL;

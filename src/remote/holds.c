@@ -75,7 +75,8 @@ static wsag_error_t *read_money(wsag_remote_standing_t *standing, const xmlNode 
                : NULL;
 }
 
-wsag_error_t *wsag_standing_in_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
+/* Read a site:SummaryType. */
+static wsag_error_t *read_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
                                        apr_pool_t *pool)
 {
     const char *name = wsag_dial_text(summary, "State", pool),
@@ -111,7 +112,7 @@ wsag_error_t *wsag_standing_read(wsag_remote_standing_t *standing, const wsag_di
     const xmlNode *summary = wsag_xml_child(call->reply, WSAG_NS_SITE, "Agreement");
     if (!summary && wsag_xml_is(call->reply, WSAG_NS_SITE, "AbortResponse"))
         return NULL;
-    wsag_error_t *err = wsag_standing_in_summary(standing, summary, pool);
+    wsag_error_t *err = read_summary(standing, summary, pool);
     if (!err && (wsag_xml_is(call->reply, WSAG_NS_SITE, "PlaceHoldResponse") ||
                  wsag_xml_is(call->reply, WSAG_NS_SITE, "HardenBidResponse")))
         err = read_conditions(standing, call->reply, pool);

@@ -47,8 +47,4 @@ wsag_dial_t wsag_dial_describe(const wsag_site_t *site, const char *id, apr_pool
 wsag_error_t *wsag_standing_read(wsag_remote_standing_t *standing, const wsag_dial_t *call,
                                  apr_pool_t *pool);
 
-/** Read a site:SummaryType. */
-wsag_error_t *wsag_standing_in_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
-                                       apr_pool_t *pool);
-
 #endif

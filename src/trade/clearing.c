@@ -193,13 +193,10 @@ wsag_error_t *wsag_clerk_start(wsag_clerk_t *clerk, wsag_core_t *core)
 {
     if (!core->config->clearing_interval)
         return NULL;
-    int status = pthread_create(&clerk->thread, NULL, keep_clearing, core);
-    clerk->started = !status;
-    return status ? wsag_error_system(status, "cannot start a thread for clearing") : NULL;
+    return wsag_thread_start(&clerk->thread, keep_clearing, core, "clearing");
 }
 
 void wsag_clerk_stop(wsag_clerk_t *clerk)
 {
-    if (clerk->started)
-        pthread_join(clerk->thread, NULL);
+    wsag_thread_join(&clerk->thread);
 }

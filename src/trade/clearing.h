@@ -4,6 +4,7 @@
 #define WSAG_TRADE_CLEARING_H
 
 #include "agreement/core.h"
+#include "base/thread.h"
 
 /** How this site stands with another. An amount is negative where this one is owed or was paid. */
 typedef struct wsag_reckoning_t {
@@ -19,8 +20,7 @@ wsag_error_t *wsag_clearing_run(apr_array_header_t **reckonings, wsag_core_t *co
                                 const char *actor, apr_pool_t *pool);
 
 typedef struct wsag_clerk_t {
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
 } wsag_clerk_t;
 
 /** Have rounds run as often as the configuration says, if it does. */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/steady.h"
 #include "workflow/steering.h"
+#include "base/thread.h"
 
 /* An agreement's slot can move with no event. */
 #define LONGEST_SLEEP (30 * WSAG_SECOND)
@@ -55,23 +56,12 @@ struct wsag_conductor_t {
 
 static void *conduct(void *argument);
 
-static bool spawn(void *(*body)(void *), void *argument)
-{
-    pthread_t thread;
-    int status = pthread_create(&thread, NULL, body, argument);
-    if (status)
-        wsag_log_error(wsag_error_system(status, "cannot start a thread for workflows"));
-    else
-        pthread_detach(thread);
-    return !status;
-}
-
 /* These three are called with the lock. */
 
 static void wake(wsag_conductor_t *conductor)
 {
     if (conductor->is_started && !conductor->has_thread && !conductor->stopping)
-        conductor->has_thread = spawn(conduct, conductor);
+        conductor->has_thread = wsag_thread_spawn(conduct, conductor, "workflows");
     pthread_cond_broadcast(&conductor->changed);
 }
 
@@ -176,7 +166,7 @@ static void send_carrier(wsag_conductor_t *conductor, charge_t *charge, const ws
                            .consignment = wsag_consignment_make(flow, task, pool)};
     charge->carriers = carrier;
     conductor->deliveries++;
-    if (!conductor->is_started || !spawn(carry, carrier)) {
+    if (!conductor->is_started || !wsag_thread_spawn(carry, carrier, "workflows")) {
         pthread_mutex_unlock(&conductor->lock);
         carry(carrier);
         pthread_mutex_lock(&conductor->lock);

@@ -86,7 +86,7 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 export const sentence = (text) => capitalised(localised(text)) + (/[.?!]$/.test(text) ? "" : ".");
 
 /** @type {(resource: string) => boolean} */
-export const inBytes = (resource) => resource === "memory" || resource === "storage";
+const inBytes = (resource) => resource === "memory" || resource === "storage";
 
 /** @type {(resource: string, amount: number) => string} */
 export const quantity = (resource, amount) => (inBytes(resource) ? size(amount) : number(amount));
