@@ -6,8 +6,8 @@
 #include "agreement/refit.h"
 #include "agreement/scheduler.h"
 #include "base/log.h"
-#include "store/searches.h"
 #include "base/thread.h"
+#include "store/searches.h"
 
 #define SURVEY_INTERVAL (3 * WSAG_SECOND)
 

@@ -150,7 +150,7 @@ static bool ask_all(round_t *round, bool desperate)
 
 /* The error for a need whose options are out, or have no room. */
 static wsag_error_t *unmet(const wsag_requirement_t *need, const wsag_mandate_t *mandate,
-                              apr_pool_t *pool)
+                           apr_pool_t *pool)
 {
     wsag_text_t *text = wsag_text_make(200, pool);
     int told = 0;

@@ -6,7 +6,7 @@
 #include "broker/tracker.h"
 
 static wsag_error_t *locate_main_part(wsag_site_t **site, wsag_part_t **part, wsag_db_t *db,
-                                 const wsag_agreement_t *agreement, apr_pool_t *pool)
+                                      const wsag_agreement_t *agreement, apr_pool_t *pool)
 {
     apr_array_header_t *parts;
     WSAG_TRY(wsag_store_parts(&parts, db, agreement->key, pool));

@@ -5,9 +5,9 @@
 #include "agreement/duty.h"
 #include "base/log.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "broker/conduct.h"
 #include "broker/mirror.h"
-#include "base/thread.h"
 
 #define FIRST_PAUSE (WSAG_SECOND / 8)
 #define LONGEST_PAUSE (4 * WSAG_SECOND)

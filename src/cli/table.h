@@ -31,7 +31,8 @@ void wsag_table_end(wsag_printed_table_t *table);
 void wsag_table_print(const wsag_cli_t *cli, const wsag_printed_column_t *columns,
                       const wsag_record_t *record, const char *list);
 
-typedef wsag_error_t *wsag_fetch_fn(wsag_record_t **page, const wsag_cli_t *cli, const char *cursor);
+typedef wsag_error_t *wsag_fetch_fn(wsag_record_t **page, const wsag_cli_t *cli,
+                                    const char *cursor);
 
 /** The same for a list that comes in pages, each with a `next_cursor` in text. */
 wsag_error_t *wsag_table_print_pages(const wsag_cli_t *cli, const wsag_printed_column_t *columns,

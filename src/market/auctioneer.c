@@ -3,10 +3,10 @@
 #include "agreement/duty.h"
 #include "base/log.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "market/decision.h"
 #include "market/lots.h"
 #include "market/protocol.h"
-#include "base/thread.h"
 
 /* How soon it notices a lost lot or a new duty, and tries again after a failure. */
 #define LONGEST_SLEEP WSAG_SECOND

@@ -10,8 +10,8 @@
 #include "agreement/outbox.h"
 #include "base/log.h"
 #include "base/steady.h"
-#include "notify/message.h"
 #include "base/thread.h"
+#include "notify/message.h"
 
 #define TIMEOUT (10 * WSAG_SECOND)
 #define FIRST_RETRY (WSAG_SECOND / 4)

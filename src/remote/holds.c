@@ -77,7 +77,7 @@ static wsag_error_t *read_money(wsag_remote_standing_t *standing, const xmlNode 
 
 /* Read a site:SummaryType. */
 static wsag_error_t *read_summary(wsag_remote_standing_t *standing, const xmlNode *summary,
-                                       apr_pool_t *pool)
+                                  apr_pool_t *pool)
 {
     const char *name = wsag_dial_text(summary, "State", pool),
                *revision = wsag_dial_text(summary, "Revision", pool);

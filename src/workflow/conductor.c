@@ -3,8 +3,8 @@
 #include "agreement/duty.h"
 #include "base/log.h"
 #include "base/steady.h"
-#include "workflow/steering.h"
 #include "base/thread.h"
+#include "workflow/steering.h"
 
 /* An agreement's slot can move with no event. */
 #define LONGEST_SLEEP (30 * WSAG_SECOND)
