@@ -1,5 +1,7 @@
 #include "client/call.h"
 
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/demand.h"
 #include "base/steady.h"
@@ -134,18 +136,31 @@ static void discard_broken_pipe(const sigset_t *mask_before)
     pthread_sigmask(SIG_SETMASK, mask_before, NULL);
 }
 
-/* A site that cannot be reached at all is reported at once. One that may have taken the request is
- * asked again, since only it knows the outcome. So is one that has asked for a pause. */
+/* A site that may have taken the request is asked again, since only it knows the outcome. So is one
+ * that has asked for a pause. One that refuses the connection may be starting, and gets a second.
+ */
+static int seconds_to_retry(const wsag_client_call_t *call)
+{
+    const wsag_client_t *client = call->client;
+    if (call->err->code == WSAG_ERR_THROTTLED)
+        return client->patience;
+    if (call->err->code != WSAG_ERR_UNAVAILABLE)
+        return 0;
+    if (call->in_doubt)
+        return call->repeat == WSAG_ONCE ? 0 : client->patience;
+    return client->soap->errnum == ECONNREFUSED ? WSAG_MIN(client->patience, 1) : 0;
+}
+
 static bool pause_for_retry(wsag_client_call_t *call)
 {
-    bool throttled = call->err && call->err->code == WSAG_ERR_THROTTLED;
-    if (!throttled && (!call->err || call->err->code != WSAG_ERR_UNAVAILABLE || !call->in_doubt ||
-                       call->repeat == WSAG_ONCE))
+    int seconds = call->err ? seconds_to_retry(call) : 0;
+    if (seconds <= 0)
         return false;
+    bool throttled = call->err->code == WSAG_ERR_THROTTLED;
     if (call->attempts == 1)
         call->first_failure = wsag_steady_now();
     apr_interval_time_t asked = throttled ? call->client->retry_after * WSAG_SECOND : 0;
-    if (wsag_steady_now() + asked - call->first_failure >= call->client->patience * WSAG_SECOND)
+    if (wsag_steady_now() + asked - call->first_failure >= seconds * WSAG_SECOND)
         return false;
     apr_sleep(asked ? asked : FIRST_PAUSE << WSAG_MIN(call->attempts - 1, 6));
     wsag_error_clear(call->err);

@@ -5,6 +5,8 @@ import os
 import pty
 import random
 import re
+import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -112,6 +114,17 @@ def test_audit_fails_on_findings(person, tmp_path):
         person.log_in(server.address, server.ca, "nobody", b"secret")
         assert "too many CPUs" in person("audit", code=1).out
     assert "cannot connect" in person("audit", code=3).err
+
+
+def test_a_site_that_is_about_to_listen_is_waited_for(new_site, person):
+    site = new_site()
+    with person.start("--site", site.path, "whoami") as early, socket.socket() as listener:
+        listener.bind(("127.0.0.1", site.port))
+        listener.settimeout(30)
+        time.sleep(0.3)
+        listener.listen()
+        listener.accept()[0].close()
+    assert early.returncode == 3
 
 
 # Logging in
