@@ -20,19 +20,20 @@ const wsag_option_t wsag_common_options[] = {
 const wsag_subcommand_t *wsag_command_at(size_t index)
 {
     static const wsag_subcommand_t *const tables[] = {
-        wsag_offer_commands,       wsag_booking_commands,   wsag_change_commands,
-        wsag_negotiation_commands, wsag_calendar_commands,  wsag_price_commands,
-        wsag_file_commands,        wsag_follow_commands,    wsag_notification_commands,
-        wsag_show_commands,        wsag_agreement_commands, wsag_monitoring_commands,
-        wsag_check_commands,       wsag_document_commands,  wsag_replay_commands,
-        wsag_template_commands,    wsag_authoring_commands, wsag_archive_commands,
-        wsag_statement_commands,   wsag_fund_commands,      wsag_maintenance_commands,
-        wsag_session_commands,     wsag_user_commands,      wsag_contract_commands,
-        wsag_grid_commands,        wsag_group_commands,     wsag_group_report_commands,
-        wsag_alliance_commands,    wsag_catalogue_commands, wsag_matching_commands,
-        wsag_site_commands,        wsag_clearing_commands,  wsag_registry_commands,
-        wsag_transfer_commands,    wsag_workflow_commands,  wsag_auction_commands,
-        wsag_verifiable_commands,  wsag_bid_commands,       wsag_evaluator_commands,
+        wsag_offer_commands,        wsag_booking_commands,    wsag_change_commands,
+        wsag_negotiation_commands,  wsag_calendar_commands,   wsag_price_commands,
+        wsag_file_commands,         wsag_follow_commands,     wsag_notification_commands,
+        wsag_show_commands,         wsag_agreement_commands,  wsag_monitoring_commands,
+        wsag_check_commands,        wsag_document_commands,   wsag_replay_commands,
+        wsag_template_commands,     wsag_authoring_commands,  wsag_archive_commands,
+        wsag_statement_commands,    wsag_fund_commands,       wsag_maintenance_commands,
+        wsag_session_commands,      wsag_user_commands,       wsag_record_commands,
+        wsag_contract_commands,     wsag_grid_commands,       wsag_group_commands,
+        wsag_group_report_commands, wsag_alliance_commands,   wsag_catalogue_commands,
+        wsag_matching_commands,     wsag_site_commands,       wsag_clearing_commands,
+        wsag_registry_commands,     wsag_transfer_commands,   wsag_workflow_commands,
+        wsag_auction_commands,      wsag_verifiable_commands, wsag_bid_commands,
+        wsag_evaluator_commands,
     };
     for (size_t i = 0; i < WSAG_COUNT(tables); i++) {
         for (const wsag_subcommand_t *command = tables[i]; command->name; command++) {

@@ -43,7 +43,8 @@ typedef struct wsag_subcommand_t {
 extern const wsag_subcommand_t wsag_offer_commands[], wsag_booking_commands[],
     wsag_calendar_commands[], wsag_maintenance_commands[], wsag_file_commands[],
     wsag_follow_commands[], wsag_show_commands[], wsag_agreement_commands[], wsag_check_commands[],
-    wsag_replay_commands[], wsag_template_commands[], wsag_session_commands[], wsag_user_commands[];
+    wsag_replay_commands[], wsag_template_commands[], wsag_session_commands[], wsag_user_commands[],
+    wsag_record_commands[];
 extern const wsag_subcommand_t wsag_statement_commands[], wsag_fund_commands[],
     wsag_notification_commands[], wsag_monitoring_commands[];
 extern const wsag_subcommand_t wsag_document_commands[];

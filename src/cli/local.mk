@@ -37,6 +37,7 @@ wsag_SOURCES = \
 	src/cli/offers.c src/cli/offers.h \
 	src/cli/output.c src/cli/output.h \
 	src/cli/profile.c src/cli/profile.h \
+	src/cli/records.c \
 	src/cli/registry.c \
 	src/cli/replay.c \
 	src/cli/samples.c src/cli/samples.h \

@@ -1,7 +1,6 @@
 noinst_LTLIBRARIES += libsoap.la
 libsoap_la_SOURCES = \
 	src/soap/acceptance.c src/soap/acceptance.h \
-	src/soap/administration.c \
 	src/soap/agreement.c \
 	src/soap/bes.c src/soap/bes.h src/soap/bes_states.c \
 	src/soap/alliance.c src/soap/catalogue.c \
@@ -32,6 +31,8 @@ libsoap_la_SOURCES = \
 	src/soap/registry.c src/soap/finding.c src/soap/needs.c src/soap/needs.h \
 	src/soap/reports.c src/soap/reports.h \
 	src/soap/tailor.c \
+	src/soap/templates.c \
+	src/soap/users.c \
 	src/soap/watch.c \
 	src/soap/wire.c src/soap/wire.h \
 	src/soap/auctions.c src/soap/auction_reports.c src/soap/auction_reports.h \

@@ -113,3 +113,15 @@ WSAG_HANDLER(GetTrail, struct _site__GetTrail, struct _site__GetTrailResponse)
         out->NextCursor = &out->Act[limit - 1].Number;
     return NULL;
 }
+
+WSAG_HANDLER(Audit, struct _site__Audit, struct _site__AuditResponse)
+{
+    wsag_db_t *db;
+    wsag_audit_t audit;
+    WSAG_TRY(wsag_call_snapshot(&db, call));
+    WSAG_TRY(wsag_core_audit(&audit, call->core, db, call->pool));
+    out->Agreements = audit.agreements;
+    out->__sizeFinding = audit.findings->nelts;
+    out->Finding = (char **)audit.findings->elts;
+    return NULL;
+}
