@@ -7,13 +7,9 @@ libgroups_la_SOURCES = \
 	src/groups/usage.c src/groups/usage.h
 
 check_LTLIBRARIES += libguild.la
-libguild_la_SOURCES = tests/unit/guild.c tests/unit/guild.h
+libguild_la_SOURCES = tests/unit/chem.c tests/unit/chem.h tests/unit/guild.c tests/unit/guild.h
 libguild_la_LIBADD = libworld.la
 
 check_PROGRAMS += tests/unit/groups
 tests_unit_groups_SOURCES = tests/unit/groups.c
 tests_unit_groups_LDADD = libguild.la
-
-check_PROGRAMS += tests/unit/groups_model
-tests_unit_groups_model_SOURCES = tests/unit/groups_model.c
-tests_unit_groups_model_LDADD = libguild.la

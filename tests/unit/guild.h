@@ -3,22 +3,18 @@
 #ifndef WSAG_TESTS_GUILD_H
 #define WSAG_TESTS_GUILD_H
 
-#include "groups/roster.h"
-#include "store/permits.h"
+#include "tests/unit/chem.h"
 #include "tests/unit/world.h"
 
 typedef enum line_t {
     SOUND,
-    CUT,         /* nothing leaves */
-    REPLY_LOST,  /* letters are acted on */
-    HELD_UP,     /* letters arrive only with guild_replay */
-    DUPLICATING, /* they arrive at once, and again with guild_replay */
-    LINE_COUNT
+    CUT,        /* nothing leaves */
+    REPLY_LOST, /* letters are acted on */
+    HELD_UP,    /* letters arrive only with guild_replay */
 } line_t;
 
 extern line_t to_manager, to_provider;
 
-/** chem has 100 EUR, and each of the two has 10 EUR and may do parallel work. */
 void guild_begin(bool remote, const char *config);
 
 void guild_allocate(const char *money, const char *serial, const char *parallel);
@@ -27,11 +23,8 @@ void guild_set(wsag_settings_t member);
 /** Let both sites send and do all that they can. */
 void guild_catch_up(void);
 
-/** Deliver one of the calls that were held up or duplicated, if there is any. */
+/** Deliver one of the calls that were held up, if there is any. */
 void guild_replay(void);
-
-void guild_restart_manager(void);
-void guild_audit(void);
 
 /** As the manager. Nothing is sent yet. */
 wsag_error_t *guild_terminate(const char *id);

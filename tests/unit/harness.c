@@ -42,10 +42,26 @@ void test_assert_text(const char *actual, const char *expected, const char *file
     CU_assertImplementation(wsag_same(actual, expected), line, message, file, "", CU_FALSE);
 }
 
+uint64_t test_setting(const char *name, uint64_t otherwise)
+{
+    const char *value = getenv(name);
+    return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
+void test_seed(uint64_t seed)
+{
+    random_state = seed;
+}
+
 uint64_t test_random(uint64_t bound)
 {
     random_state = random_state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (uint64_t)((unsigned __int128)random_state * bound >> 64);
+}
+
+int64_t test_between(int64_t least, int64_t most)
+{
+    return least + (int64_t)test_random((uint64_t)(most - least + 1));
 }
 
 const char *test_source_path(const char *relative)
@@ -113,7 +129,7 @@ const char *test_store_url(void)
 static void set_up(void)
 {
     test_pool = wsag_pool_create(NULL);
-    random_state = strtoull(setting("WSAG_SEED", "1"), NULL, 10);
+    test_seed(test_setting("WSAG_SEED", 1));
 }
 
 static void tear_down(void)

@@ -31,6 +31,11 @@ void test_assert_text(const char *actual, const char *expected, const char *file
 
 /** A number in [0, bound). Each test starts from the same seed: WSAG_SEED, or 1. */
 uint64_t test_random(uint64_t bound);
+int64_t test_between(int64_t least, int64_t most);
+void test_seed(uint64_t seed);
+
+/** The number in that variable of the environment. */
+uint64_t test_setting(const char *name, uint64_t otherwise);
 
 /** The path of a file of the source tree. */
 const char *test_source_path(const char *relative);

@@ -2,8 +2,6 @@
 
 #include <stdatomic.h>
 
-#include <libxml/parser.h>
-
 #include "auth/users.h"
 #include "store/tasks.h"
 
@@ -11,9 +9,6 @@ wsag_core_t core;
 pretender_t *pretender;
 wsag_user_t admin, alice, bob;
 wsag_send_fn *world_send;
-
-static const char *const template_names[WSAG_KIND_COUNT] = {"service", "batch", "reservation",
-                                                            "binding", "sandbox"};
 
 static _Atomic apr_time_t now;
 static const wsag_schemas_t *schemas;
@@ -33,15 +28,6 @@ int64_t world_now(void)
 void world_dawdle(void)
 {
     now += 5 * WSAG_SECOND;
-}
-
-static xmlDoc *stock_template(wsag_kind_t kind, apr_pool_t *pool)
-{
-    xmlDoc *document;
-    const char *path =
-        test_source_path(apr_psprintf(pool, "templates/%s.xml", template_names[kind]));
-    ASSERT_OK(wsag_xml_read_file(&document, path, pool));
-    return document;
 }
 
 static void fill_store(void)
@@ -152,73 +138,6 @@ void world_audit(void)
     apr_pool_destroy(pool);
 }
 
-static xmlNode *find_element(xmlNode *element, const char *name)
-{
-    if (wsag_same((const char *)element->name, name))
-        return element;
-    WSAG_XML_EACH_CHILD (child, element) {
-        xmlNode *found = find_element(child, name);
-        if (found)
-            return found;
-    }
-    return NULL;
-}
-
-static void set_content(xmlNode *root, const char *name, const char *xml)
-{
-    xmlNode *element = find_element(root, name), *content = NULL;
-    if (!element)
-        return;
-    xmlNodeSetContent(element, NULL);
-    if (*xml)
-        CU_ASSERT_FATAL(
-            !xmlParseInNodeContext(element, xml, (int)strlen(xml), XML_PARSE_NODICT, &content));
-    xmlAddChildList(element, content);
-}
-
-#define PART(value, ...) ((value) ? apr_psprintf(test_pool, __VA_ARGS__) : "")
-#define NAMED(name, value) PART(value, "<wt:" name ">%s</wt:" name ">", value)
-#define MOMENT(name, value)                                                                        \
-    PART(value, "<wt:" name ">%s</wt:" name ">", wsag_time_format(AT(value), test_pool))
-#define AMOUNT(name, value)                                                                        \
-    PART(value, "<jsdl:" name "><jsdl:Exact>%ld</jsdl:Exact></jsdl:" name ">", value)
-#define JOINED(...) apr_pstrcat(test_pool, __VA_ARGS__, NULL)
-
-static xmlDoc *write_offer(wish_t wish, apr_pool_t *pool)
-{
-    xmlDoc *document = stock_template(wish.kind, pool);
-    xmlNode *root = xmlDocGetRootElement(document);
-    xmlNode *constraints = find_element(root, "CreationConstraints");
-    xmlUnlinkNode(constraints);
-    xmlFreeNode(constraints);
-    xmlRemoveProp(root->properties);
-    xmlNodeSetName(root, BAD_CAST "AgreementOffer");
-    bool is_job = wish.kind == WSAG_KIND_JOB;
-    set_content(root, "Executable",
-                PART(true, "%ld:%d", wish.runs_for ? wish.runs_for : wish.length, wish.exit_code));
-    set_content(root, "WallTimeLimit", PART(true, "%ld", wish.length));
-    set_content(root, "Resources",
-                JOINED(AMOUNT("TotalCPUCount", wish.cpus),
-                       AMOUNT("TotalPhysicalMemory", wish.memory),
-                       AMOUNT("TotalDiskSpace", wish.storage),
-                       PART(wish.gpus, "<wt:Counted Name='gpus'>%ld</wt:Counted>", wish.gpus)));
-    set_content(
-        root, "Schedule",
-        JOINED(MOMENT("Start", wish.start), MOMENT("Deadline", wish.deadline),
-               PART(wish.length && !is_job, "<wt:Duration>PT%ldS</wt:Duration>", wish.length)));
-    set_content(root, "Relations",
-                JOINED(NAMED("Claim", wish.claim), NAMED("Task", wish.task),
-                       PART(wish.process, "<wt:Process>%d</wt:Process>", wish.process),
-                       NAMED("DependsOn", wish.parent), NAMED("Claimant", wish.claimant)));
-    set_content(root, "Commitment",
-                JOINED(wish.preemptible ? "<wt:Level>preemptible</wt:Level>"
-                                        : "<wt:Level>guaranteed</wt:Level>",
-                       PART(wish.kind == WSAG_KIND_RESERVATION, "<wt:Notice>PT5M</wt:Notice>"),
-                       PART(wish.reruns, "<wt:Rerun>%d</wt:Rerun>", wish.reruns)));
-    ASSERT_OK(wsag_schemas_validate(schemas, root, pool));
-    return document;
-}
-
 static bool is_open(wsag_latch_t *latch)
 {
     pthread_mutex_lock(&latch->lock);
@@ -229,12 +148,9 @@ static bool is_open(wsag_latch_t *latch)
 
 wsag_error_t *world_quote(wsag_quote_t **quote, wish_t wish, apr_pool_t *pool)
 {
-    wsag_offer_t offer = {.owner = wish.owner ? wish.owner : &alice,
-                          .document = write_offer(wish, pool),
-                          .synchronous = !wish.hold && !wish.pending,
-                          .hold = wish.hold * WSAG_SECOND,
-                          .supersedes = wish.supersedes,
-                          .proposal = wish.proposal};
+    wish.owner = wish.owner ? wish.owner : &alice;
+    wsag_offer_t offer = wish_offer(wish, wish_write(wish, pool));
+    ASSERT_OK(wsag_schemas_validate(schemas, xmlDocGetRootElement(offer.document), pool));
     wsag_db_t *db = snapshot();
     wsag_error_t *err = wsag_core_quote(quote, &core, db, &offer, pool);
     wsag_store_end_reading(core.store, db);

@@ -3,12 +3,9 @@
 #ifndef WSAG_TESTS_WORLD_H
 #define WSAG_TESTS_WORLD_H
 
-#include "agreement/core.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/pretender.h"
-
-/** 2030-01-01T00:00:00Z */
-#define AT(seconds) ((INT64_C(1893456000) + (seconds)) * WSAG_SECOND)
+#include "tests/unit/wishes.h"
 
 extern wsag_core_t core;
 extern pretender_t *pretender;
@@ -30,32 +27,6 @@ void world_run_to(int64_t time);
 void world_restart(int64_t time, const char *config);
 
 void world_audit(void);
-
-/** What an offer asks for. A field that is zero is left out of it. */
-typedef struct wish_t {
-    wsag_kind_t kind;
-    const wsag_user_t *owner; /* alice by default */
-    int64_t cpus, gpus, memory, storage;
-    int64_t start, deadline, length;
-    int64_t runs_for; /* a job; its whole length by default */
-    int exit_code;
-    int reruns;
-    bool preemptible;
-    const char *claim, *task, *parent, *claimant;
-    int process;
-    int64_t hold;
-    bool pending;
-    const char *supersedes, *proposal;
-} wish_t;
-
-#define RESERVATION(...) ((wish_t){.kind = WSAG_KIND_RESERVATION, __VA_ARGS__})
-#define JOB(...) ((wish_t){.kind = WSAG_KIND_JOB, __VA_ARGS__})
-#define BINDING(...) ((wish_t){.kind = WSAG_KIND_BINDING, __VA_ARGS__})
-#define SANDBOX(...) ((wish_t){.kind = WSAG_KIND_SANDBOX, __VA_ARGS__})
-
-/** A reservation for exactly [from, until). */
-#define FIXED(from, until, ...)                                                                    \
-    RESERVATION(.start = (from), .deadline = (until), .length = (until) - (from), __VA_ARGS__)
 
 wsag_error_t *world_quote(wsag_quote_t **quote, wish_t wish, apr_pool_t *pool);
 

@@ -1,0 +1,54 @@
+/* The sites and people of a run. */
+#ifndef WSAG_SIMULATION_CAST_H
+#define WSAG_SIMULATION_CAST_H
+
+#include "auth/authority.h"
+#include "tests/simulation/site.h"
+
+enum {
+    CPUS = 8,
+    GPUS = 3
+};
+
+typedef struct setting_t {
+    bool cluster;        /* the adapter has to confirm each slot, as Slurm does */
+    bool remote_manager; /* the group is managed by a second site */
+    bool manual;         /* an administrator decides on each offer */
+    bool gap;
+    const char *prices; /* their policy; or NULL */
+    int credit;         /* of each user, in EUR */
+} setting_t;
+
+extern setting_t setting;
+
+extern site_t provider;
+extern site_t *manager;
+
+/** The last two are members of the group. */
+extern wsag_user_t admin, alice, bob, carol, dave;
+
+/** The provider countersigns with the first, and alice signs with the second. */
+extern wsag_identity_t seal, signet;
+
+/** Begin a run, with its own test_pool. The sites serve, and nothing has gone wrong yet. */
+void cast_begin(uint64_t seed, setting_t chosen, const char *replay);
+
+/** Require that all work is completed and the books agree. */
+void cast_settle(void);
+
+/** Returns a digest of the run's steps. */
+uint64_t cast_end(void);
+
+/** The provider's configuration, but for its capacity. */
+const wsag_config_t *cast_config(int64_t cpus, int64_t gpus);
+
+/** NULL while it is being founded. */
+site_t *cast_site_with_store(const char *place);
+
+/** The template of outside services. */
+xmlDoc *cast_probed_template(apr_pool_t *pool);
+
+/** In the seconds of wishes, rounded up. */
+int64_t cast_now(void);
+
+#endif
