@@ -118,13 +118,14 @@ def test_audit_fails_on_findings(person, tmp_path):
 
 def test_a_site_that_is_about_to_listen_is_waited_for(new_site, person):
     site = new_site()
-    with person.start("--site", site.path, "whoami") as early, socket.socket() as listener:
+    early = person.start("--site", site.path, "whoami")
+    with socket.socket() as listener:
         listener.bind(("127.0.0.1", site.port))
         listener.settimeout(30)
         time.sleep(0.3)
         listener.listen()
         listener.accept()[0].close()
-    assert early.returncode == 3
+    assert b"handshake failed" in early.communicate(timeout=60)[1]
 
 
 # Logging in
