@@ -4,8 +4,8 @@
 --   RESULTS   gets what the pattern captured in each reply, one a line
 --   PATTERN   a reply is good if its status is 200 and its body matches
 --   ORDER     "in-turn" takes the VALUES one after the other
--- Any other reply or a broken connection makes wrk exit with 1. The last line printed is the
--- length of the run in microseconds.
+-- Any other reply or a broken connection makes wrk exit with 1. The last line printed has the
+-- 99th percentile of latency and the length of the run, in microseconds.
 local threads = {}
 
 function setup(thread)
@@ -51,7 +51,7 @@ function response(status, _, body)
     end
 end
 
-function done(summary)
+function done(summary, latency)
     local errors = summary.errors
     local failures = errors.connect + errors.read + errors.write + errors.timeout
     local results = io.open(threads[1]:get("results_file"), "w")
@@ -67,5 +67,5 @@ function done(summary)
         io.stderr:write(string.format("\n%d requests failed\n", failures))
         os.exit(1)
     end
-    print(string.format("%d", summary.duration))
+    print(string.format("%d %d", latency:percentile(99), summary.duration))
 end

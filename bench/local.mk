@@ -1,5 +1,5 @@
 # A benchmark of one component is listed beside that component.
-EXTRA_DIST += bench/load.lua $(wildcard $(srcdir)/bench/driver/*.py)
+EXTRA_DIST += bench/load.lua $(wildcard $(srcdir)/bench/driver/*.py $(srcdir)/bench/driver/catalogue/*.py)
 
 # The linker drops the skeletons of other operations, which have no handlers here.
 EXTRA_PROGRAMS += bench/floor

@@ -1,6 +1,7 @@
 """Runs benchmarks and prints a Markdown table. docs/performance.md has the method."""
 
 import argparse
+import dataclasses
 import os
 import re
 import signal
@@ -12,8 +13,9 @@ import traceback
 from pathlib import Path
 
 from . import alliance, bids, broker, clients, components, console, dialects, fulfilment, load, matching, mechanisms
-from . import monitoring, overbooking, postgres, prices, private, service, slurm, startup, takeover, workflow
-from .figures import Benchmark, Effort, Row, output_of
+from . import crowd, monitoring, operations, overbooking, past, postgres, prices, private, service, slurm, startup
+from . import takeover, workflow
+from .figures import Benchmark, Effort, Row, Table, output_of
 
 BENCHMARKS: dict[str, Benchmark] = {
     "check": components.check,
@@ -27,7 +29,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "read": service.read,
     "start": startup.start,
     "cli": clients.cli,
-    "console": console.console,
+    "crowd": crowd.crowd,
     "evaluate": components.evaluate,
     "calendar": components.calendar,
     "shortlist": components.shortlist,
@@ -44,10 +46,27 @@ BENCHMARKS: dict[str, Benchmark] = {
     "overbooking": overbooking.overbooking,
     "takeover": takeover.takeover,
     "workflow": workflow.workflow,
+    "console": console.console,
+    "restart": startup.restart,
+    "operations": operations.operations,
 }
-FULL = Effort(rounds=5, seconds=4, agreements=100_000)
-QUICK = Effort(rounds=1, seconds=1, agreements=1_000)
+FULL = Effort(
+    rounds=5,
+    seconds=4,
+    agreements=100_000,
+    idle_connections=5_000,
+    sizes=(1_000, 10_000, 100_000, 1_000_000),
+    stores=tuple(past.STORES),
+)
+QUICK = Effort(rounds=1, seconds=1, agreements=1_000, idle_connections=100, sizes=(1_000,), stores=("sqlite",))
 EXIT_MISSED, EXIT_BROKEN = 1, 2
+
+
+def sizes(text: str) -> list[int]:
+    result = sorted({int(size) for size in text.split(",")})
+    if any(size % past.SHIFT or not 0 < size <= past.LARGEST for size in result):
+        raise argparse.ArgumentTypeError(f"each must be a multiple of {past.SHIFT}, up to {past.LARGEST}")
+    return result
 
 
 def read_arguments() -> argparse.Namespace:
@@ -58,6 +77,10 @@ def read_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--quick", action="store_true", help="one short round and a small store")
+    parser.add_argument(
+        "--store", dest="stores", action="append", choices=past.STORES, help="for operations and restart"
+    )
+    parser.add_argument("--sizes", type=sizes, metavar="N,N", help="how many agreements, for those two and console")
     parser.add_argument("names", nargs="*", metavar="NAME", help="of those below; all by default")
     arguments = parser.parse_args()
     for name in set(arguments.names) - BENCHMARKS.keys():
@@ -88,8 +111,15 @@ def conditions(effort: Effort) -> str:
 
 
 def print_row(name: str, row: Row) -> None:
-    verdict = "" if not row.target else "**missed**" if row.missed else "met"
-    cells = name, row.work, row.figure, f"{row.baseline} ({row.baseline_name})", row.ratio, row.target or "", verdict
+    cells = (
+        name,
+        row.work,
+        row.figure,
+        f"{row.baseline} ({row.baseline_name})",
+        row.ratio,
+        row.target or "",
+        row.verdict,
+    )
     print_cells(*cells)
 
 
@@ -101,21 +131,29 @@ def print_cells(*cells: object) -> None:
 def main() -> int:
     arguments = read_arguments()
     effort = QUICK if arguments.quick else FULL
+    effort = dataclasses.replace(
+        effort, sizes=arguments.sizes or effort.sizes, stores=arguments.stores or effort.stores
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that sites are closed
     print(conditions(effort))
     print_cells("benchmark", "work", "wsag", "baseline", "ratio", "target", "verdict")
     print_cells(*["---"] * 7)
-    status = 0
+    status, tables = 0, []
     with load.at_end:
         for name in arguments.names or BENCHMARKS:
             try:
                 for row in BENCHMARKS[name](effort):
-                    print_row(name, row)
-                    status = max(status, EXIT_MISSED if row.missed else 0)
+                    if isinstance(row, Table):
+                        tables.append(row)
+                    else:
+                        print_row(name, row)
+                        status = max(status, EXIT_MISSED if row.missed else 0)
             except Exception:
                 traceback.print_exc()
                 print_cells(name, *[""] * 5, "**broken**")
                 status = EXIT_BROKEN
+    for table in tables:
+        print(f"\n{table}")
     return status
 
 

@@ -20,6 +20,10 @@ def milliseconds(*command: object) -> float:
     return (time.perf_counter() - began) * 1000
 
 
+def curl_health(site: Site) -> list[object]:
+    return ["curl", "-q", "--fail", "--noproxy", "*", "--cacert", site.path / "ca.pem", f"{site.address}/healthz"]
+
+
 def commands(site: Site, agreement: str, effort: Effort) -> Iterator[Row]:
     offer = site.folder / "offer.xml"
     offer.write_text(service_offer())
@@ -30,8 +34,7 @@ def commands(site: Site, agreement: str, effort: Effort) -> Iterator[Row]:
         "offer FILE": ["offer", offer],
         "run --wait true": ["run", "--wait", "true"],
     }
-    curl = ["curl", "-q", "--fail", "--noproxy", "*", "--cacert", site.path / "ca.pem", f"{site.address}/healthz"]
-    whole_lines = [curl, *([PREFIX / "bin/wsag", "--site", site.path, *line] for line in lines.values())]
+    whole_lines = [curl_health(site), *([PREFIX / "bin/wsag", "--site", site.path, *line] for line in lines.values())]
     baseline, *times = medians(5 * effort.rounds, *(functools.partial(milliseconds, *line) for line in whole_lines))
     for name, took in zip(lines, times):
         yield Row(f"`wsag {name}`", Amount(took, "ms"), "`curl /healthz`", Amount(baseline, "ms"))

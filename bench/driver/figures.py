@@ -3,7 +3,7 @@
 import operator
 import statistics
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from sites import BUILD
@@ -18,6 +18,9 @@ class Effort:
     rounds: int
     seconds: int  # of load in one round
     agreements: int  # in a large store
+    idle_connections: int
+    sizes: Sequence[int]  # of the stores with a past, in rising order
+    stores: Sequence[str]
 
 
 def with_unit(number: str, unit: str) -> str:
@@ -29,9 +32,13 @@ class Amount:
     value: float
     unit: str
 
-    def __str__(self) -> str:
+    @property
+    def number(self) -> str:
         digits = 0 if self.value >= 100 else 1 if self.value >= 10 else 2
-        return with_unit(f"{self.value:,.{digits}f}", self.unit)
+        return f"{self.value:,.{digits}f}"
+
+    def __str__(self) -> str:
+        return with_unit(self.number, self.unit)
 
 
 @dataclass(frozen=True)
@@ -73,8 +80,25 @@ class Row:
         by_unit = {amount.unit: amount for amount in (self.figure, self.ratio)}
         return not self.target.is_met_by(by_unit[self.target.unit])
 
+    @property
+    def verdict(self) -> str:
+        return "" if not self.target else "**missed**" if self.missed else "met"
 
-Benchmark = Callable[[Effort], Iterable[Row]]
+
+@dataclass(frozen=True)
+class Table:
+    """More figures than rows would hold. It is printed after them."""
+
+    title: str
+    headings: Sequence[object]
+    lines: Sequence[Sequence[object]]
+
+    def __str__(self) -> str:
+        lines = self.headings, ["---"] * len(self.headings), *self.lines
+        return "\n".join([self.title, "", *(f"| {' | '.join(map(str, line))} |" for line in lines)])
+
+
+Benchmark = Callable[[Effort], Iterable[Row | Table]]
 
 
 def medians(rounds: int, *trials: Callable[[], float]) -> list[float]:

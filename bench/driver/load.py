@@ -59,10 +59,14 @@ def run_wrk(seconds: int, *arguments: object) -> str:
     return report
 
 
-def drive(
-    site: Site, port: int, request: Request, seconds: int, connections: int = CONNECTIONS
-) -> tuple[float, list[str]]:
-    """The rate of replies, all of which must be good, and what the pattern captured in each."""
+@dataclass(frozen=True)
+class Round:
+    rate: float  # of replies, all of which must be good
+    p99: float  # microseconds
+    captures: list[str]  # of the pattern, in each
+
+
+def run_round(site: Site, port: int, request: Request, seconds: int, connections: int = CONNECTIONS) -> Round:
     lines = request.fresh_values() if request.fresh_values else request.values
     length = len(request.body.replace(VALUE, lines[0] if request.fresh_values else "0" * 16).encode())
     head = (
@@ -82,7 +86,15 @@ def drive(
         captures = results.read_text().splitlines()
     if not captures:
         raise Broken(f"{request.path} gave no reply")
-    return len(captures) * 1e6 / int(report.split()[-1]), captures
+    p99, length = map(int, report.split()[-2:])
+    return Round(len(captures) * 1e6 / length, p99, captures)
+
+
+def drive(
+    site: Site, port: int, request: Request, seconds: int, connections: int = CONNECTIONS
+) -> tuple[float, list[str]]:
+    done = run_round(site, port, request, seconds, connections)
+    return done.rate, done.captures
 
 
 @dataclass(frozen=True)

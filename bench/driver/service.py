@@ -52,9 +52,12 @@ def reserve(effort: Effort) -> Iterator[Row]:
     yield from rows
 
 
+def state_of(ids: list[str]) -> Request:
+    body = envelope("<rp:GetResourceProperty>wsag:AgreementState</rp:GetResourceProperty>")
+    return Request(AGREEMENT, body, "State>(Observed)<", ids)
+
+
 def read(effort: Effort) -> Iterator[Row]:
     """GetResourceProperty over many agreements"""
     site, ids = large_site(effort.agreements)
-    body = envelope("<rp:GetResourceProperty>wsag:AgreementState</rp:GetResourceProperty>")
-    request = Request(AGREEMENT, body, "State>(Observed)<", ids)
-    yield from beside_floor(f"AgreementState, any of {len(ids):,}", site, request, effort, percent=60)[0]
+    yield from beside_floor(f"AgreementState, any of {len(ids):,}", site, state_of(ids), effort, percent=60)[0]

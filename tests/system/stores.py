@@ -84,6 +84,9 @@ class SQLite:
     def tables(self):
         return [name for (name,) in self.query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")]
 
+    def columns(self, table):
+        return [name for (name,) in self.query(f"SELECT name FROM pragma_table_info('{table}')")]
+
     def set_format(self, version):
         self.query(f"PRAGMA user_version = {version}")
 
@@ -116,6 +119,9 @@ class PostgreSQL:
 
     def tables(self):
         return [name for (name,) in self.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'store_format'")]
+
+    def columns(self, table):
+        return [name for (name,) in self.query(f"SELECT attname FROM pg_attribute WHERE attrelid = '{table}'::regclass AND attnum > 0 ORDER BY attnum")]
 
     def set_format(self, version):
         self.query(f"UPDATE store_format SET version = {version}")

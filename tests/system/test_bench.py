@@ -10,14 +10,14 @@ from soap import service_offer
 from standards import SOURCE
 
 sys.path.append(str(SOURCE / "bench"))
-from driver import load  # noqa: E402
+from driver import crowd, load, operations  # noqa: E402
 from driver.figures import Amount, Broken, Row, Target  # noqa: E402
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="benchmarks use the release build")
 
 
-def test_the_exit_code_follows_the_table():
-    names = ["check", "create", "read", "start", "cli"]
+@pytest.mark.parametrize("names", [["check", "create", "read", "start", "cli"], ["restart", "operations"]], ids=" ".join)
+def test_the_exit_code_follows_the_table(names):
     done = subprocess.run([SOURCE / "scripts/bench", "--quick", *names], capture_output=True, text=True, timeout=300)
     assert done.returncode == int("**missed**" in done.stdout), done.stdout + done.stderr
     assert {line.split()[1] for line in done.stdout.splitlines() if line.startswith("|")} >= set(names)
@@ -42,6 +42,29 @@ def test_verdicts(unit, baseline, target, met, missed):
 def test_a_refusal_breaks_the_run(site):
     with pytest.raises(Broken, match="requests failed"):
         load.drive(site, site.port, load.creation(service_offer(load.VALUE, Cores=9999)), seconds=1)
+
+
+def test_an_operation_that_is_not_timed_breaks_the_run(site):
+    offered = {(each.interface, name) for each in operations.INTERFACES for name in each.all(site.admin)}
+    timed = {each for each in offered if not any(each[1] in names for names in operations.UNTIMED.values())}
+    operations.require_all(timed, site.admin)
+    forgotten = {("SOAP", "site:Grant"), ("JSON", "POST /api/grants"), ("wsag", "grant"), ("libwsag", "grant")}
+    with pytest.raises(Broken) as broken:
+        operations.require_all(timed - forgotten, site.admin)
+    assert all(f"{name} ({interface})" in str(broken.value) for interface, name in forgotten)
+
+
+def test_a_crowd_must_stay_connected(new_site):
+    site = new_site().start()
+    with crowd.Crowd(site) as many:
+        many.add_idle(4)
+        many.add_four_slow()
+        with many.dripping():
+            assert load.run_round(site, site.port, load.CREATE, seconds=1, connections=1).p99 > 0
+        many.require_open()
+        site.kill()
+        with pytest.raises(Broken, match="has closed . of the crowd's 8"):
+            many.require_open()
 
 
 def test_the_floor_parses_the_offer(site):
