@@ -538,7 +538,7 @@ components:
       type: apiKey
       in: cookie
       name: __Host-wsag
-      description: A POST or a DELETE also needs the session's `csrf_token` in the header X-CSRF-Token.
+      description: Each request also needs the login's `csrf_token` in the header X-CSRF-Token.
   responses:
     Error:
       description: |

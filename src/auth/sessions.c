@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 enum {
-    SECRET_BYTES = 32,
+    HALF_BYTES = 32,
     MOST_SESSIONS = 100 /* of one user */
 };
 
@@ -24,12 +24,14 @@ static wsag_error_t *add_session(void *argument, wsag_db_t *db)
     return wsag_store_add_session(db, &login->session, MOST_SESSIONS, login->now);
 }
 
-wsag_error_t *wsag_session_begin(const char **secret, wsag_store_t *store, const char *token,
-                                 apr_time_t now, apr_time_t ends, apr_pool_t *pool)
+wsag_error_t *wsag_session_begin(wsag_session_halves_t *halves, wsag_store_t *store,
+                                 const char *token, apr_time_t now, apr_time_t ends,
+                                 apr_pool_t *pool)
 {
-    *secret = wsag_random_hex(SECRET_BYTES, pool);
-    login_t login = {{digest_of(*secret, pool), digest_of(wsag_trim(token, pool), pool), ends},
-                     now};
+    halves->cookie = wsag_random_hex(HALF_BYTES, pool);
+    halves->header = wsag_random_hex(HALF_BYTES, pool);
+    const char *secret = wsag_session_secret(*halves, pool);
+    login_t login = {{digest_of(secret, pool), digest_of(wsag_trim(token, pool), pool), ends}, now};
     return wsag_store_transact(store, add_session, &login);
 }
 
@@ -64,7 +66,7 @@ wsag_error_t *wsag_session_user(wsag_user_t **user, wsag_db_t *db, const char *s
     return *user ? NULL : has_ended();
 }
 
-const char *wsag_session_csrf_token(const char *secret, apr_pool_t *pool)
+const char *wsag_session_secret(wsag_session_halves_t halves, apr_pool_t *pool)
 {
-    return digest_of(apr_pstrcat(pool, "csrf:", secret, NULL), pool);
+    return apr_pstrcat(pool, halves.cookie, ";", halves.header ? halves.header : "", NULL);
 }

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <openssl/crypto.h>
-
 #include "auth/sessions.h"
 #include "base/size.h"
 #include "soap/records.h"
@@ -82,6 +80,21 @@ static void name_operation(wsag_visit_t *visit)
     visit->call.operation = &visit->operation;
 }
 
+static wsag_error_t *read_credentials(wsag_visit_t *visit)
+{
+    wsag_call_t *call = &visit->call;
+    const wsag_session_halves_t halves = {wsag_request_cookie(call->request, WSAG_SESSION_COOKIE),
+                                          visit->csrf_token};
+    call->credentials = wsag_request_credentials(call->request);
+    if (call->credentials.token || !halves.cookie)
+        return NULL;
+    call->credentials.session = wsag_session_secret(halves, call->pool);
+    return halves.header ? NULL
+                         : wsag_errorf(WSAG_ERR_UNAUTHENTICATED,
+                                       "the cookie counts only with the login's csrf_token in the "
+                                       "header X-CSRF-Token");
+}
+
 /* All that needs the connection, which is out of reach once the request is parked. */
 static wsag_error_t *receive(wsag_visit_t *visit)
 {
@@ -95,22 +108,8 @@ static wsag_error_t *receive(wsag_visit_t *visit)
     WSAG_TRY(find_route(visit));
     name_operation(visit);
     if (visit->route->role != WSAG_ANYONE)
-        call->credentials = wsag_request_credentials(request);
-    if (visit->route->role != WSAG_ANYONE && !call->credentials.token)
-        call->credentials.session = wsag_request_cookie(request, WSAG_SESSION_COOKIE);
+        WSAG_TRY(read_credentials(visit));
     return check_type(request);
-}
-
-static wsag_error_t *check_csrf_token(const wsag_visit_t *visit)
-{
-    const char *session = visit->call.credentials.session, *given = visit->csrf_token;
-    if (!session || wsag_same(visit->route->method, "GET"))
-        return NULL;
-    const char *right = wsag_session_csrf_token(session, visit->call.pool);
-    if (given && strlen(given) == strlen(right) && CRYPTO_memcmp(given, right, strlen(right)) == 0)
-        return NULL;
-    return wsag_errorf(WSAG_ERR_FORBIDDEN,
-                       "the header X-CSRF-Token must hold the csrf_token of GET /api/session");
 }
 
 static wsag_error_t *admit_login(wsag_visit_t *visit)
@@ -129,7 +128,6 @@ static wsag_error_t *admit(wsag_call_t *call)
         return admit_login(visit);
     if (visit->route->role != WSAG_ANYONE) {
         WSAG_TRY(wsag_call_identify(&call->user, call, &call->credentials));
-        WSAG_TRY(check_csrf_token(visit));
         WSAG_TRY(wsag_call_authorise(call));
     }
     WSAG_TRY(wsag_visit_read(visit));

@@ -13,8 +13,8 @@ static void set_cookie(wsag_call_t *call, const char *secret, apr_interval_time_
                                          secret, apr_time_sec(lifetime + WSAG_SECOND - 1)));
 }
 
-/* `secret` is NULL where there is no session. */
-static wsag_error_t *describe(wsag_visit_t *visit, const char *secret, apr_time_t ends)
+/* `csrf_token` is NULL where there is no session. */
+static wsag_error_t *describe(wsag_visit_t *visit, const char *csrf_token, apr_time_t ends)
 {
     wsag_call_t *call = &visit->call;
     wsag_db_t *db;
@@ -31,8 +31,7 @@ static wsag_error_t *describe(wsag_visit_t *visit, const char *secret, apr_time_
     json_object_update_new(visit->reply,
                            json_pack("{so sb ss? ss?}", "manages", managed, "dynamic_prices",
                                      call->core->config->prices.rules->nelts > 0, "csrf_token",
-                                     secret ? wsag_session_csrf_token(secret, call->pool) : NULL,
-                                     "expires", wsag_report_time(ends, call->pool)));
+                                     csrf_token, "expires", wsag_report_time(ends, call->pool)));
     return NULL;
 }
 
@@ -40,13 +39,13 @@ wsag_error_t *wsag_serve_login(wsag_visit_t *visit)
 {
     wsag_call_t *call = &visit->call;
     apr_time_t now = call->core->clock(), ends = now + call->core->config->session_lifetime;
-    const char *secret;
+    wsag_session_halves_t halves;
     if (call->user->expires)
         ends = WSAG_MIN(ends, call->user->expires);
-    WSAG_TRY(wsag_session_begin(&secret, call->core->store, call->credentials.token, now, ends,
+    WSAG_TRY(wsag_session_begin(&halves, call->core->store, call->credentials.token, now, ends,
                                 call->pool));
-    set_cookie(call, secret, ends - now);
-    return describe(visit, secret, ends);
+    set_cookie(call, halves.cookie, ends - now);
+    return describe(visit, halves.header, ends);
 }
 
 wsag_error_t *wsag_serve_session(wsag_visit_t *visit)
@@ -59,7 +58,7 @@ wsag_error_t *wsag_serve_session(wsag_visit_t *visit)
     wsag_session_t *session;
     WSAG_TRY(wsag_call_snapshot(&db, call));
     WSAG_TRY(wsag_session_find(&session, db, secret, call->core->clock(), call->pool));
-    return describe(visit, secret, session->ends);
+    return describe(visit, visit->csrf_token, session->ends);
 }
 
 wsag_error_t *wsag_serve_logout(wsag_visit_t *visit)

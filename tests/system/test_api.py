@@ -154,14 +154,18 @@ def test_sessions(site, user):
     browser, login = log_in(user)
     assert {"HttpOnly", "Secure", "SameSite=Strict"} <= set(login.headers["Set-Cookie"].split("; "))
     assert browser("GET /api/session") == login.json and login.json["name"] == user.name
-    secret = browser.headers["Cookie"].split("=")[1].encode()
-    assert secret not in site.store.contents() and sha256(secret).hexdigest().encode() in site.store.contents()
+    halves = browser.headers["Cookie"].split("=")[1].encode(), login.json["csrf_token"].encode()
+    stored = site.store.contents()
+    assert not any(half in stored for half in halves) and sha256(b";".join(halves)).hexdigest().encode() in stored
 
     other, _ = log_in(user)
-    for token in {}, {"X-CSRF-Token": other.headers["X-CSRF-Token"]}:
-        forged = Visitor(Caller(site), {"Cookie": browser.headers["Cookie"]} | token)
-        assert "X-CSRF-Token" in forged("POST /api/agreements", 403, template="service")["reasons"][0]
-        forged("DELETE /api/session", 403)
+    cookie = {"Cookie": browser.headers["Cookie"]}  # all that a browser shows to the host's other ports
+    assert "X-CSRF-Token" in Visitor(Caller(site), cookie)("GET /api/session", 401)["reasons"][0]
+    for headers in cookie, cookie | {"X-CSRF-Token": other.headers["X-CSRF-Token"]}, {"X-CSRF-Token": login.json["csrf_token"]}:
+        forged = Visitor(Caller(site), headers)
+        forged("GET /api/agreements", 401)
+        forged("POST /api/agreements", 401, template="service")
+        forged("DELETE /api/session", 401)
     Visitor(user, {"Content-Type": "text/plain"})("POST /api/agreements", 415, template="service")
     assert Caller(site).http("POST", FACTORY, envelope("<site:ListAgreements/>"), browser.headers).status == 401
     assert not browser("GET /api/agreements")["agreements"]

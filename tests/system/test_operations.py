@@ -57,7 +57,8 @@ def log_in(caller, token=None, **headers):
 
 
 def in_session(site, login):
-    return Caller(site).http("GET", "/api/session", None, {"Cookie": login.headers["Set-Cookie"].split(";")[0]})
+    halves = {"Cookie": login.headers["Set-Cookie"].split(";")[0], "X-CSRF-Token": json.loads(login.body)["csrf_token"]}
+    return Caller(site).http("GET", "/api/session", None, halves)
 
 
 def book(caller, cpus):
@@ -206,7 +207,8 @@ def test_a_waiting_request_gets_no_news_once_its_token_or_session_has_ended(site
     def in_session_waiting(user, address):
         browser, id = api.log_in(user)[0], address.split("/")[-1]
         query = f"after_revision={user.describe(address)['Revision']}&wait=PT30S"
-        head = f"GET /api/agreements/{id}?{query} HTTP/1.0\r\nCookie: {browser.headers['Cookie']}\r\n\r\n"
+        headers = "".join(f"{name}: {value}\r\n" for name, value in browser.headers.items())
+        head = f"GET /api/agreements/{id}?{query} HTTP/1.0\r\n{headers}\r\n"
         return browser, Line(user).send(head.encode())
 
     for ending, statuses in (None, [200, 200, 200]), ("session", [200, 200, 401]), ("token", [401, 401, 401]):

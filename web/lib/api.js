@@ -27,6 +27,9 @@ export class Refusal extends Error {
 /** Who is logged in: the API's Session. */
 export const session = {};
 
+/** The cookie goes to every port of this host, so the session's other half is kept where only this site can read it. */
+const STORED_HALF = "csrf_token";
+
 /** Tabs share one cookie, so none may go on showing one user's pages once it is another's, or nobody's. */
 const tabs = new BroadcastChannel("session");
 tabs.onmessage = ({ data: name }) => session.name && name !== session.name && location.replace(location.pathname);
@@ -50,7 +53,8 @@ export function whenExpired(logInAgain) {
  * @returns {Promise<any>}
  */
 async function call(method, path, body) {
-  const headers = { "Content-Type": "application/json", "X-CSRF-Token": session.csrf_token ?? "" };
+  const half = path === "session" ? localStorage.getItem(STORED_HALF) : session.csrf_token;
+  const headers = { "Content-Type": "application/json", "X-CSRF-Token": half ?? "" };
   let response, reply;
   try {
     response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
@@ -59,18 +63,17 @@ async function call(method, path, body) {
     const outcome = method === "GET" ? [] : ["a change that you asked for may or may not have been made"];
     throw new Refusal({ error: "Unavailable", reasons: ["it did not answer; check your connection and try again", ...outcome] });
   }
+  if (response.ok && path === "session" && method === "POST") localStorage.setItem(STORED_HALF, reply.csrf_token);
   if (response.ok) return reply;
-  if (path === "session" || !(response.status === 401 || (response.status === 403 && (await replacedElsewhere())))) {
-    throw new Refusal(reply);
-  }
-  if (response.status === 401) await renew();
+  if (path === "session" || response.status !== 401) throw new Refusal(reply);
+  if (!(await replacedElsewhere(half))) await renew();
   return call(method, path, body);
 }
 
-/** @returns {Promise<boolean>} Whether the user has logged in anew in another tab, whose session this one then takes. */
-async function replacedElsewhere() {
-  const current = await get("session");
-  if (current.name !== session.name || current.csrf_token === session.csrf_token) return false;
+/** @type {(refused: string) => Promise<boolean>} Whether the user has logged in anew in another tab, whose session this one then takes. */
+async function replacedElsewhere(refused) {
+  const current = await get("session").catch(() => ({}));
+  if (current.name !== session.name || current.csrf_token === refused) return false;
   Object.assign(session, current);
   return true;
 }
