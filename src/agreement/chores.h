@@ -56,8 +56,12 @@ const char *wsag_effect_failure(const wsag_effect_t *effect);
 wsag_error_t *wsag_share_again(wsag_case_t *job);
 
 /** For a store that was restored: each job that has fallen due may have been started since the
- * backup, so the adapter is asked about it before it is moved or settled. */
-wsag_error_t *wsag_doubt_starts(wsag_db_t *db, apr_time_t now, apr_pool_t *scratch_pool);
+ * backup, so the adapter is asked about it before it is moved or settled. Adds to `doubtful`
+ * the run ids of all waiting jobs that could have been. */
+wsag_error_t *wsag_doubt_starts(apr_array_header_t *doubtful, wsag_db_t *db, apr_time_t now);
+
+/** Before the core starts: count as lost those of these runs that have not ended. */
+wsag_error_t *wsag_lose_runs(wsag_core_t *core, apr_array_header_t *ids);
 
 /** A wsag_job_ended_fn whose listener is the core. */
 void wsag_job_ended(void *core, const char *id);

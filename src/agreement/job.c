@@ -195,18 +195,57 @@ static wsag_error_t *doubt_start(wsag_db_t *db, const wsag_agreement_t *waiting)
     return wsag_store_update_agreement(db, &job);
 }
 
-wsag_error_t *wsag_doubt_starts(wsag_db_t *db, apr_time_t now, apr_pool_t *scratch_pool)
+wsag_error_t *wsag_doubt_starts(apr_array_header_t *doubtful, wsag_db_t *db, apr_time_t now)
 {
-    const wsag_filter_t filter = {
-        .states = 1U << WSAG_OBSERVED, .kinds = 1U << WSAG_KIND_JOB, .limit = INT_MAX};
+    const wsag_filter_t filter = {.states = 1U << WSAG_PENDING | 1U << WSAG_OBSERVED |
+                                            1U << WSAG_OBSERVED_AND_TERMINATING,
+                                  .kinds = 1U << WSAG_KIND_JOB,
+                                  .limit = INT_MAX};
     apr_array_header_t *jobs;
-    WSAG_TRY(wsag_store_agreements(&jobs, db, &filter, scratch_pool));
-    for (int i = 0; i < jobs->nelts; i++) {
-        const wsag_agreement_t *job = &APR_ARRAY_IDX(jobs, i, wsag_agreement_t);
-        if (!job->launched && start_due(job) <= now)
+    WSAG_TRY(wsag_store_agreements(&jobs, db, &filter, doubtful->pool));
+    WSAG_EACH (const wsag_agreement_t, job, jobs) {
+        /* Whatever its slot, since it may have moved up. */
+        if (job->job_phase == WSAG_JOB_WAITING && job->not_before - job->start_lead <= now)
+            APR_ARRAY_PUSH(doubtful, const char *) = wsag_run_id(job);
+        if (job->state == WSAG_OBSERVED && !job->launched && start_due(job) <= now)
             WSAG_TRY(doubt_start(db, job));
     }
     return NULL;
+}
+
+static wsag_error_t *lose_run(wsag_case_t *item)
+{
+    const char *why =
+        "it may have run since the backup, and the site was restored without its record";
+    if (item->agreement.state == WSAG_PENDING)
+        return wsag_reject(item, why);
+    const wsag_effect_t found = {.agreement = item->agreement,
+                                 .status = {WSAG_JOB_LOST, 0, item->step->now, -1, why, false},
+                                 .pool = item->step->pool};
+    return record_status(item, &found);
+}
+
+static wsag_error_t *lose_runs(wsag_step_t *step, void *argument)
+{
+    const apr_array_header_t *ids = argument;
+    WSAG_EACH (const char *const, id, ids) {
+        wsag_agreement_t *job;
+        WSAG_TRY(wsag_store_agreement_by_run(&job, step->db, *id, step->pool));
+        wsag_case_t *item = job ? wsag_case_of(step, job) : NULL;
+        if (item && !item->agreement.ended && wsag_same(wsag_run_id(job), *id))
+            WSAG_TRY(lose_run(item));
+    }
+    return NULL;
+}
+
+wsag_error_t *wsag_lose_runs(wsag_core_t *core, apr_array_header_t *ids)
+{
+    if (!ids->nelts)
+        return NULL;
+    apr_pool_t *pool = wsag_pool_create(NULL);
+    wsag_error_t *err = wsag_step_run(core, WSAG_SITE, lose_runs, ids, pool);
+    apr_pool_destroy(pool);
+    return err;
 }
 
 /* The adapter reports a job's end. This is for when that report is lost. */

@@ -14,6 +14,8 @@
 
 #include "agreement/chores.h"
 #include "base/file.h"
+#include "broker/broker.h"
+#include "daemon/doubts.h"
 #include "daemon/init.h"
 #include "daemon/migrate.h"
 #include "store/dump.h"
@@ -200,6 +202,7 @@ typedef struct restoring_t {
     mode_t settings_mode;
     wsag_config_t *config;
     wsag_audit_t audit;
+    apr_array_header_t *doubtful; /* run ids */
     apr_pool_t *pool;
 } restoring_t;
 
@@ -267,7 +270,7 @@ static wsag_error_t *take_up(void *argument, wsag_db_t *db)
 {
     restoring_t *restoring = argument;
     WSAG_TRY(audit(restoring, db));
-    return wsag_doubt_starts(db, apr_time_now(), restoring->pool);
+    return wsag_doubt_starts(restoring->doubtful, db, apr_time_now());
 }
 
 static wsag_error_t *restore_store(restoring_t *restoring, apr_pool_t *pool)
@@ -291,6 +294,9 @@ static wsag_error_t *restore(restoring_t *restoring)
     wsag_error_t *err = restore_store(restoring, store_pool);
     apr_pool_destroy(store_pool);
     WSAG_TRY(err);
+    /* A broker's jobs have their records at its suppliers. */
+    if (!wsag_same(restoring->config->adapter, WSAG_BROKER_ADAPTER))
+        WSAG_TRY(wsag_doubts_write(restoring->doubtful, restoring->pool));
     WSAG_TRY(sync_disk("."));
     /* Last, since it is what makes the folder a site. */
     return wsag_file_write(WSAG_FILE_CONFIG, restoring->settings, strlen(restoring->settings),
@@ -318,7 +324,8 @@ static wsag_error_t *read_settings(restoring_t *restoring, const char *url)
 wsag_error_t *wsag_restore(const char *backup, const char *site, const char *store, bool force,
                            apr_pool_t *pool)
 {
-    restoring_t restoring = {backup, force, .pool = pool};
+    restoring_t restoring = {
+        backup, force, .doubtful = apr_array_make(pool, 0, sizeof(const char *)), .pool = pool};
     WSAG_TRY(make_absolute(&restoring.backup, pool));
     if (access(below(restoring.backup, MANIFEST, pool), R_OK))
         return wsag_error_system(errno, "%s is not a backup: cannot read its " MANIFEST,
@@ -331,8 +338,8 @@ wsag_error_t *wsag_restore(const char *backup, const char *site, const char *sto
         return err;
     }
     printf("Restored %s and audited its %" APR_INT64_T_FMT " agreements.\n"
-           "Stop the old site. If its folder jobs is left, move that here, or jobs that have run "
-           "since the backup may run again.\nThen start it with: wsagd serve %s\n",
+           "Stop the old site. If its folder jobs is left, move that here, or the jobs that may "
+           "have run since the backup count as lost.\nThen start it with: wsagd serve %s\n",
            site, (int64_t)restoring.audit.agreements, site);
     return NULL;
 }

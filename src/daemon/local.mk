@@ -4,6 +4,7 @@ wsagd_SOURCES = \
 	src/daemon/backup.c src/daemon/backup.h \
 	src/daemon/charter.c src/daemon/charter.h \
 	src/daemon/cluster.c src/daemon/cluster.h \
+	src/daemon/doubts.c src/daemon/doubts.h \
 	src/daemon/init.c src/daemon/init.h \
 	src/daemon/main.c \
 	src/daemon/migrate.c src/daemon/migrate.h \

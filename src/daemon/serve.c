@@ -8,12 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agreement/chores.h"
 #include "agreement/notary.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "broker/broker.h"
 #include "daemon/adapters.h"
 #include "daemon/charter.h"
+#include "daemon/doubts.h"
 #include "daemon/reload.h"
 #include "daemon/signals.h"
 #include "http/client.h"
@@ -56,6 +58,7 @@ typedef struct daemon_t {
     const struct wsag_strategy_t *strategy;
     wsag_server_options_t server;
     const char *admin_token;
+    apr_array_header_t *lost_runs;
     wsag_front_t *front;
     wsag_running_t running;
     apr_pool_t *pool;
@@ -194,6 +197,7 @@ static wsag_error_t *prepare(daemon_t *daemon, const char *site)
     WSAG_TRY(read_settings(daemon, &account, site));
     wsag_log_from((wsag_level_t)daemon->config->log_level);
     WSAG_TRY(wsag_enter_site(site, wsag_store_is_shared(daemon->config->store)));
+    WSAG_TRY(wsag_doubts_resolve(&daemon->lost_runs, daemon->config, pool));
     WSAG_TRY(wsag_reader_start(&daemon->running.reader, account));
     if (wsag_same(daemon->config->adapter, WSAG_BROKER_ADAPTER))
         wsag_broker_attach(&daemon->core, pool);
@@ -266,6 +270,7 @@ static wsag_error_t *start(wsag_server_t **server, daemon_t *daemon)
     wsag_front_t *front;
     WSAG_TRY(wsag_front_create(&front, &daemon->core, daemon->schemas, daemon->pool));
     front->strategy = daemon->strategy;
+    WSAG_TRY(wsag_lose_runs(&daemon->core, daemon->lost_runs));
     WSAG_TRY(wsag_core_start(&daemon->core));
     WSAG_TRY(wsag_courier_start(daemon->courier));
     WSAG_TRY(wsag_registrar_rouse(daemon->core.registrar, daemon->pool));

@@ -5,6 +5,7 @@ import contextlib
 import glob
 import re
 import shutil
+import socket
 import signal
 import subprocess
 import threading
@@ -357,6 +358,39 @@ def test_a_job_that_ran_after_the_backup_is_settled_by_its_record_however_late(n
     site.start(after_the_reservation | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
     assert user.wait(job)["JobPhase"] == "exited" and user.output(job) == "once\n"
     assert [site.show(job)[sum] for sum in ("charged", "penalty")] == [first["charged"], "0.00"]
+
+
+@pytest.mark.parametrize("with_records", [False, True])
+def test_a_restore_starts_no_job_twice_unless_its_owner_asked(new_site, with_records):
+    site = new_site(*ON_SQLITE, "--cpus", "1").start()
+    backup, old = site.folder / "backup", site.folder / "old"
+
+    def run(*options):
+        return site.wsag("run", "--time", "1m", *options, "--", "sh", "-c", "date +%N").stdout.strip()
+
+    def ended(job):
+        return site.admin.wait(next(each["Address"] for each in site.admin.list() if each["Id"] == job))["JobPhase"]
+
+    blocker = site.wsag("reserve", "--cpus", "1", "--for", "1h").stdout.strip()
+    moved_up, best_effort, repeatable = run("--deadline", "3h"), run("--best-effort"), run("--deadline", "3h", "--reruns", "1")
+    tomorrow = run("--start", "1d", "--deadline", "2d")
+    wsagd(site, "backup", site.path, backup)
+    site.wsag("terminate", blocker)
+    assert [ended(job) for job in (moved_up, best_effort, repeatable)] == ["exited"] * 3
+    output = site.wsag("logs", moved_up).stdout
+    site.stop()
+    site.path.rename(old)
+    wsagd(site, "restore", backup, site.path)
+    if with_records:
+        (old / "jobs").rename(site.path / "jobs")
+    with socket.create_server(("127.0.0.1", site.port)):  # a start that fails after it has made jobs/
+        wsagd(site, "serve", site.path, code=1)
+    site.start().stop()
+    site.start().wsag("terminate", blocker)
+
+    assert [ended(job) for job in (moved_up, best_effort)] == ["exited" if with_records else "lost"] * 2
+    assert site.wsag("logs", moved_up).stdout == (output if with_records else "")
+    assert (ended(repeatable), site.show(tomorrow)["state"]) == ("exited", "Observed")
 
 
 def test_a_backup_that_fails_its_audit_is_restored_only_by_force(new_site):
