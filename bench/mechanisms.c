@@ -115,7 +115,7 @@ static wsag_error_t *hold_verifiably(const void *argument)
     APR_ARRAY_IDX(parts, best->bid->number - 1, part_t).fate =
         (wsag_bid_fate_t){1, true, best->price, 0};
     wsag_transcript_t transcript = {WSAG_VERIFIABLE, "a", WSAG_DAY,
-                                    wsag_recount_begin(&terms, pool), NULL};
+                                    .record = wsag_recount_begin(&terms, pool)};
     WSAG_EACH (const part_t, part, parts)
         wsag_recount_add(transcript.record, part->commitment.statement.whole, part->reveal.whole,
                          &part->fate, pool);

@@ -8,8 +8,9 @@ typedef struct wsag_transcript_t {
     const char *protocol;
     const char *auction;
     apr_time_t at;
-    json_t *record; /* the protocol's own */
-    X509 *signer;   /* set by reading */
+    json_t *record;      /* the protocol's own */
+    X509 *signer;        /* set by reading */
+    json_t *undelivered; /* for each winner who got no lot, the auctioneer's reason; or NULL */
 } wsag_transcript_t;
 
 /** What a protocol finds in a record that holds. */
@@ -32,6 +33,11 @@ wsag_error_t *wsag_transcript_read(wsag_transcript_t *transcript, const char *te
                                    apr_pool_t *pool);
 
 wsag_findings_t wsag_findings_make(apr_pool_t *pool);
+
+/** Give each winner whom the transcript names as "undelivered" that reason. Fails with
+ * WSAG_ERR_SIGNATURE if it names anyone else. */
+wsag_error_t *wsag_findings_note_undelivered(wsag_findings_t *findings,
+                                             const wsag_transcript_t *transcript);
 
 /** Fails with WSAG_ERR_SIGNATURE if what the receipt is for was left out. */
 wsag_error_t *wsag_findings_require(const wsag_findings_t *findings, const wsag_receipt_t *receipt,

@@ -151,6 +151,10 @@ static void print_report(const wsag_cli_t *cli, const wsag_record_t *report)
         const wsag_record_t *winner = wsag_record_item(report, "winners", i);
         wsag_output_line("%s wins at %s %s.", wsag_record_text(winner, "bidder"),
                          wsag_record_text(winner, "price"), currency ? currency : "");
+        if (wsag_record_text(winner, "undelivered"))
+            wsag_output_line(
+                "The lot was not delivered, and nothing is due. The auctioneer says: %s.",
+                wsag_printable(wsag_record_text(winner, "undelivered"), 200, cli->pool));
     }
     wsag_output_line("The transcript holds. %s signed it, and is trusted.",
                      wsag_record_text(wsag_record_child(report, "provider"), "subject"));

@@ -70,6 +70,7 @@ static wsag_error_t *verify(wsag_record_t **report, const char *json,
     WSAG_TRY(wsag_require_trusted(transcript.signer, "provider", evidence->providers, transcript.at,
                                   pool));
     WSAG_TRY(scrutinise(&findings, &transcript, pool));
+    WSAG_TRY(wsag_findings_note_undelivered(&findings, &transcript));
     WSAG_TRY(gather_receipts(receipts, evidence, transcript.auction, pool));
     for (int i = 0; i < receipts->nelts; i++)
         WSAG_TRY(wsag_error_wrapf(check_receipt(APR_ARRAY_IDX(receipts, i, const char *),

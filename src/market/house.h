@@ -36,6 +36,9 @@ wsag_error_t *wsag_no_such_auction(const char *id, apr_pool_t *scratch_pool);
 const char *wsag_auction_state_name(wsag_auction_state_t state);
 const char *wsag_bid_state_name(wsag_bid_state_t state);
 
+/** By the rules, whether or not its reservation could then be made. */
+bool wsag_bid_has_won(const wsag_tender_t *bid);
+
 /** `id` may be the start of one. Fails with WSAG_ERR_NOT_FOUND. */
 wsag_error_t *wsag_auction_find(wsag_auction_t **auction, wsag_db_t *db, const char *id,
                                 apr_pool_t *pool);

@@ -127,7 +127,7 @@ static wsag_error_t *transcribe(json_t **record, const wsag_sale_t *sale, apr_po
     WSAG_EACH (const wsag_tender_t, bid, sale->bids) {
         wsag_text_add(board, line_of(bid, pool));
         wsag_text_add(board, "\n");
-        winner = bid->state == WSAG_BID_WON ? bid : winner;
+        winner = wsag_bid_has_won(bid) ? bid : winner;
     }
     wsag_text_add(board, sale->result ? sale->result : "");
     *record = wsag_private_record(board->data, winner->bidder, winner->price, pool);

@@ -43,6 +43,11 @@ const char *wsag_bid_state_name(wsag_bid_state_t state)
     return state < WSAG_COUNT(names) ? names[state] : "unknown";
 }
 
+bool wsag_bid_has_won(const wsag_tender_t *bid)
+{
+    return bid->state == WSAG_BID_WON || (bid->state == WSAG_BID_VOID && bid->place);
+}
+
 wsag_error_t *wsag_auction_rules(wsag_auction_rules_t *rules, const wsag_auction_t *auction,
                                  const apr_array_header_t *lots, apr_pool_t *pool)
 {

@@ -155,7 +155,7 @@ static wsag_error_t *transcribe(json_t **record, const wsag_sale_t *sale, apr_po
     *record = wsag_recount_begin(&announcement, pool);
     WSAG_EACH (const wsag_tender_t, bid, sale->bids) {
         json_t *commitment, *reveal = NULL;
-        bool won = bid->state == WSAG_BID_WON, ranked = won || bid->state == WSAG_BID_BACKUP;
+        bool won = wsag_bid_has_won(bid), ranked = won || bid->state == WSAG_BID_BACKUP;
         const wsag_bid_fate_t fate = {ranked ? bid->place : 0, won, bid->price, bid->forfeited};
         WSAG_TRY(wsag_says_parse(&commitment, bid->sealed, pool));
         WSAG_TRY(bid->opening ? wsag_says_parse(&reveal, bid->opening, pool) : NULL);

@@ -155,6 +155,28 @@ def test_nobody_forfeits_for_an_outage_or_a_new_signer(market, tmp_path):
     assert "ben wins at 7.00" in ann("auction", "verify", "-", typing=ann("auction", "transcript", patient).stdout).out
 
 
+def test_a_winner_whose_reservation_is_refused_is_named_as_undelivered(market):
+    owner, ann, ben, _ = market
+    site, auction = owner.site, owner.make(*TERMS, *SLOT)
+    ann("bid", auction, "9")
+    ben("bid", auction, "7")
+    site.stop()
+    with open(site.path / "wsagd.conf", "a") as config:
+        config.write("[limits ann]\ncpus = 1\n")
+    site.start()
+    skip_to("closed", owner, auction)
+    for bidder in ann, ben:
+        bidder("auction", "reveal", auction)
+    skip_to("unawarded", owner, auction)
+    assert funds(ann) == (0, 0)
+
+    text = ben("auction", "transcript", auction).out
+    verdict = ben("auction", "verify", "-", typing=text.encode()).out
+    assert "ann wins at 7.00 EUR.\nThe lot was not delivered" in verdict and "limit" not in text
+    forged = Signer(site.path / "signer.pem", site.path / "signer.key").sign(**json.loads(text)["says"] | {"undelivered": {"ben": "x"}})
+    assert "nobody else" in ben("auction", "verify", "-", typing=forged.encode(), code=1).err
+
+
 def test_a_buyer_gets_backups_and_false_statements_are_refused(market):
     owner, ann, ben, cy = market
     auction = ann.make(*TERMS, "--buy", "a render of Zürich", "--reserve", "50", "--mechanism", "first-price")

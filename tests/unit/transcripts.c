@@ -89,7 +89,7 @@ static json_t *honest_record(void)
 static const char *signed_text(json_t *record)
 {
     const char *text;
-    const wsag_transcript_t transcript = {WSAG_VERIFIABLE, "a1", WSAG_DAY, record, NULL};
+    const wsag_transcript_t transcript = {WSAG_VERIFIABLE, "a1", WSAG_DAY, .record = record};
     ASSERT_OK(wsag_transcript_sign(&text, &transcript, &keys[SITE], test_pool));
     return text;
 }
