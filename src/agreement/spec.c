@@ -117,10 +117,10 @@ wsag_error_t *wsag_spec_read(wsag_job_spec_t *spec, const wsag_core_t *core, wsa
             apr_array_clear(total);
         WSAG_TRY(add_bound(total, db, agreement->process ? 0 : agreement->key, agreement));
         int64_t booked_memory = spec->memory;
-        bool unmetered = !spec->storage && !agreement->sandbox;
+        bool has_default = !spec->storage && !agreement->sandbox && !agreement->process;
         set_amounts(spec, total);
-        if (unmetered) /* a binding must not bring it a limit that it did not have */
-            spec->storage = 0;
+        if (has_default && spec->storage)
+            spec->storage += core->config->default_storage;
         spec->memory_limit += agreement->process ? 0 : spec->memory - booked_memory;
     }
     return agreement->sandbox && agreement->kind == WSAG_KIND_JOB

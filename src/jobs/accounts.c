@@ -150,18 +150,18 @@ static wsag_error_t *keep_only(uint32_t capabilities)
                : wsag_error_system(errno, "cannot give up capabilities");
 }
 
-static wsag_error_t *become_keeper_with(const wsag_accounts_t *accounts, int capability)
+static wsag_error_t *become_keeper_with(const wsag_accounts_t *accounts, uint32_t capabilities)
 {
     if (!accounts->privileged)
         return NULL;
     prctl(PR_SET_KEEPCAPS, 1);
     WSAG_TRY(wsag_accounts_become(accounts, &accounts->keeper));
-    return keep_only(CAP_TO_MASK(capability));
+    return keep_only(capabilities);
 }
 
 wsag_error_t *wsag_accounts_become_keeper(const wsag_accounts_t *accounts)
 {
-    return become_keeper_with(accounts, CAP_KILL);
+    return become_keeper_with(accounts, CAP_TO_MASK(CAP_KILL));
 }
 
 /* In a user namespace an account has power over its own files. Where it can have none, jobs are not
@@ -172,10 +172,10 @@ void wsag_accounts_see_all(const wsag_accounts_t *accounts)
         wsag_process_unshare(0);
 }
 
-wsag_error_t *wsag_accounts_become_reader(const wsag_accounts_t *accounts)
+wsag_error_t *wsag_accounts_become_meter(const wsag_accounts_t *accounts)
 {
     wsag_accounts_see_all(accounts);
-    return become_keeper_with(accounts, CAP_DAC_READ_SEARCH);
+    return become_keeper_with(accounts, CAP_TO_MASK(CAP_DAC_OVERRIDE) | CAP_TO_MASK(CAP_FOWNER));
 }
 
 wsag_error_t *wsag_accounts_act_as(const wsag_accounts_t *accounts,

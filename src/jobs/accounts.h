@@ -50,8 +50,8 @@ wsag_error_t *wsag_accounts_become_keeper(const wsag_accounts_t *accounts);
 /** Be able to read every file that jobs make, whatever its mode. Root is already. */
 void wsag_accounts_see_all(const wsag_accounts_t *accounts);
 
-/** Take the keeper's identity, and keep only that ability. */
-wsag_error_t *wsag_accounts_become_reader(const wsag_accounts_t *accounts);
+/** Take the keeper's identity, and keep only the abilities to read and remove such files. */
+wsag_error_t *wsag_accounts_become_meter(const wsag_accounts_t *accounts);
 
 /** Touch files as the account does from now on, but stay out of reach of its signals. */
 wsag_error_t *wsag_accounts_act_as(const wsag_accounts_t *accounts,

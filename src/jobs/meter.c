@@ -20,9 +20,11 @@ static void be_meter(int supervisor, int workspace, const wsag_accounts_t *accou
 {
     int kept[] = {-1, -1, -1, [SUPERVISOR] = supervisor, [WORKSPACE] = workspace};
     prctl(PR_SET_NAME, "wsag-meter");
-    if (!wsag_process_keep_only(kept, WSAG_COUNT(kept)) || wsag_accounts_become_reader(accounts))
+    if (!wsag_process_keep_only(kept, WSAG_COUNT(kept)) || wsag_accounts_become_meter(accounts))
         _exit(EXIT_FAILURE);
     for (char asked; wsag_receive(SUPERVISOR, &asked, 1);) {
+        if (asked == WSAG_METER_EMPTY)
+            wsag_tree_empty(WORKSPACE);
         int64_t size = wsag_tree_size(WORKSPACE);
         wsag_send(SUPERVISOR, &size, sizeof size);
     }

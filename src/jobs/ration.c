@@ -10,6 +10,7 @@
 #include "base/size.h"
 #include "jobs/meter.h"
 #include "jobs/process.h"
+#include "jobs/tree.h"
 
 /* With less, a job's owner could make its sandbox fail, and so the job be lost. */
 #define LEAST_MEMORY (INT64_C(16) * 1024 * 1024)
@@ -20,6 +21,7 @@ enum {
     MOST_WEIGHED_CPUS = 1024,
     METER_REST = 9, /* times as long as a reading took */
     LAST_READING_MILLISECONDS = 1000,
+    EMPTYING_MILLISECONDS = 60000,
 };
 
 static bool has(const wsag_ration_t *ration, wsag_control_t control)
@@ -55,6 +57,7 @@ wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runne
     ration->sandbox = lodging->file >= 0 ? lodging : NULL;
     ration->sandbox_storage = ration->sandbox ? order->head.sandbox_storage : 0;
     ration->default_storage = runner->default_storage;
+    ration->room_at_start = wsag_tree_room(workspace);
     wsag_note_t *note = &ration->note;
     take_totals(note, order);
     if (!wsag_cgroup_make(&note->group, &runner->hierarchy.jobs, record->id) ||
@@ -67,9 +70,9 @@ wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runne
                                S_IRUSR | S_IWUSR);
     if (ration->changes < 0 || (ration->seats < 0 && !has(ration, WSAG_CONTROL_CPU)))
         return wsag_error_system(errno, "cannot prepare the limits of job %s", record->id);
-    return (note->storage || ration->sandbox_storage) && !order->head.transfer_size
-               ? wsag_meter_start(&ration->meter, workspace, &runner->accounts)
-               : NULL;
+    return order->head.transfer_size
+               ? NULL
+               : wsag_meter_start(&ration->meter, workspace, &runner->accounts);
 }
 
 wsag_error_t *wsag_ration_change(const wsag_job_record_t *record, const wsag_order_t *order)
@@ -194,9 +197,14 @@ static int64_t storage_limit(const wsag_ration_t *ration)
 {
     wsag_note_t shared = {.storage = ration->sandbox_storage};
     if (!ration->sandbox)
-        return ration->note.storage;
+        return ration->note.storage ? ration->note.storage : ration->default_storage;
     wsag_record_read_note(&shared, ration->sandbox);
     return ration->note.storage + (shared.storage ? shared.storage : ration->default_storage);
+}
+
+static bool is_disk_short(const wsag_ration_t *ration)
+{
+    return wsag_tree_room(ration->record->file) < 0;
 }
 
 const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool)
@@ -207,27 +215,56 @@ const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool)
     apr_interval_time_t now = wsag_process_uptime();
     ration->next_reading = now + METER_REST * (now - ration->asked);
     ration->asked = 0;
-    return limit && size > limit ? apr_psprintf(pool, "its workspace passed its storage of %s",
-                                                wsag_size_format(limit, pool))
-                                 : NULL;
+    bool crowds_disk = size > ration->size && is_disk_short(ration);
+    ration->size = size;
+    if (size > limit)
+        return apr_psprintf(
+            pool, "its workspace passed its storage of %s%s", wsag_size_format(limit, pool),
+            ration->note.storage || ration->sandbox ? ""
+                                                    : ", which is what a job gets that books none");
+    return crowds_disk ? "it took more room while the site's disk was nearly full" : NULL;
 }
 
-static bool await_meter(const wsag_ration_t *ration)
+static bool await_meter(const wsag_ration_t *ration, int milliseconds)
 {
-    return poll(&(struct pollfd){ration->meter, POLLIN, 0}, 1, LAST_READING_MILLISECONDS) > 0;
+    return poll(&(struct pollfd){ration->meter, POLLIN, 0}, 1, milliseconds) > 0;
+}
+
+static const char *read_meter_afresh(wsag_ration_t *ration, apr_pool_t *pool)
+{
+    if (ration->meter < 0 || (ration->asked && !await_meter(ration, LAST_READING_MILLISECONDS)))
+        return NULL;
+    int64_t size_before = ration->size;
+    if (ration->asked) /* that reading began while the job still ran */
+        wsag_ration_read_meter(ration, pool);
+    ration->size = size_before;
+    ask_meter(ration);
+    return await_meter(ration, LAST_READING_MILLISECONDS) ? wsag_ration_read_meter(ration, pool)
+                                                          : NULL;
 }
 
 const char *wsag_ration_verdict(wsag_ration_t *ration, apr_pool_t *pool)
 {
     read_note(ration);
-    if (was_killed_for_memory(ration))
-        return too_much_memory(ration, pool);
-    if (ration->meter < 0 || (ration->asked && !await_meter(ration)))
-        return NULL;
-    if (ration->asked) /* that reading began while the job still ran */
-        wsag_ration_read_meter(ration, pool);
-    ask_meter(ration);
-    return await_meter(ration) ? wsag_ration_read_meter(ration, pool) : NULL;
+    return was_killed_for_memory(ration) ? too_much_memory(ration, pool)
+                                         : read_meter_afresh(ration, pool);
+}
+
+bool wsag_ration_reclaim(wsag_ration_t *ration, apr_pool_t *pool)
+{
+    if (ration->meter < 0)
+        return false;
+    read_meter_afresh(ration, pool);
+    int64_t room = wsag_tree_room(ration->record->file);
+    if (room >= 0 && ration->size == WSAG_TREE_UNMEASURABLE)
+        return false;
+    /* A sandbox holds what other jobs have made, when there may have been room for it. */
+    bool is_to_blame =
+        ration->size - storage_limit(ration) > WSAG_MAX(room, 0) ||
+        (room < 0 && !ration->sandbox && ration->size > WSAG_MAX(ration->room_at_start, 0));
+    return is_to_blame && !ration->asked &&
+           wsag_send(ration->meter, &(char){WSAG_METER_EMPTY}, 1) &&
+           await_meter(ration, EMPTYING_MILLISECONDS);
 }
 
 wsag_job_usage_t wsag_ration_usage(const wsag_ration_t *ration, const wsag_report_t *report)

@@ -17,9 +17,11 @@ typedef struct wsag_ration_t {
     const wsag_job_record_t *sandbox; /* the record of the one that it runs in; or NULL */
     int64_t sandbox_storage;
     int64_t default_storage;
-    int changes; /* readable when wsag_ration_reload is due; or -1 */
-    int meter;   /* readable when wsag_ration_read_meter is; or -1 */
-    int seats;   /* the file whose locks say which jobs are on which CPU; or -1 */
+    int64_t room_at_start; /* on the disk */
+    int64_t size;          /* of the workspace, at the last reading */
+    int changes;           /* readable when wsag_ration_reload is due; or -1 */
+    int meter;             /* readable when wsag_ration_read_meter is; or -1 */
+    int seats;             /* the file whose locks say which jobs are on which CPU; or -1 */
     apr_interval_time_t asked, next_reading; /* of the meter; `asked` is 0 once it has answered */
     apr_interval_time_t cpu_time_before;
     wsag_job_usage_t sampled;
@@ -47,6 +49,10 @@ bool wsag_ration_reload(wsag_confinement_t *confinement, wsag_ration_t *ration);
 const char *wsag_ration_sample(wsag_ration_t *ration, apr_pool_t *pool);
 const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool);
 const char *wsag_ration_verdict(wsag_ration_t *ration, apr_pool_t *pool);
+
+/** For a job that was stopped: empty the workspace if the disk is short for its having taken more
+ * than it could have. True if it did. */
+bool wsag_ration_reclaim(wsag_ration_t *ration, apr_pool_t *pool);
 
 wsag_job_usage_t wsag_ration_usage(const wsag_ration_t *ration, const wsag_report_t *report);
 

@@ -271,6 +271,8 @@ static wsag_error_t *put(request_t *request)
     WSAG_TRY(open_piece(&account, &workspace, request));
     WSAG_TRY(wsag_record_take_turn(record));
     WSAG_TRY(wsag_workspace_preserve(record, request->order.head.end));
+    if (wsag_tree_room(workspace) < (int64_t)request->piece.size)
+        return wsag_errorf(WSAG_ERR_LIMIT, "the site's disk is nearly full");
     int64_t used = wsag_tree_size(workspace);
     WSAG_TRY(wsag_accounts_act_as(&runner->accounts, &account));
     return wsag_piece_write(&request->piece, workspace, used,

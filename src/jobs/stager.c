@@ -162,6 +162,7 @@ static void make_executable(int workspace, const char *path)
 static void stage_in(const stager_t *stager)
 {
     int64_t room = stager->order.head.storage - wsag_tree_size(stager->workspace);
+    room = WSAG_MIN(room, wsag_tree_room(stager->workspace));
     for (const char *const *one = NULL; !*stager->report->failure && (one = next(stager, one));) {
         wsag_file_transfer_t transfer = prepare(stager, one, WSAG_TRANSFER_SOURCE);
         if (!*transfer.url && transfer.executable)
@@ -195,6 +196,12 @@ static void stage_out(const stager_t *stager)
 static bool is_file_url(const char *url)
 {
     return strncmp(url, "file:", strlen("file:")) == 0;
+}
+
+static bool find_room(const stager_t *stager, wsag_file_transfer_t *transfer)
+{
+    return stager->order.head.transfer_size <= wsag_tree_room(stager->workspace) ||
+           wsag_transfer_fail(transfer, "the site's disk is nearly full");
 }
 
 /* The folder in which a download for these strings is drafted. */
@@ -248,7 +255,8 @@ static void transfer_in(const stager_t *stager, const char *const *one)
     const char *name;
     wsag_file_transfer_t out, in = prepare(stager, one, WSAG_TRANSFER_SOURCE);
     int parent = open_landing(&name, &out, stager, one, true);
-    if (parent < 0 || !may_replace(&out, parent, name))
+    if (parent < 0 || !may_replace(&out, parent, name) ||
+        (!is_file_url(out.url) && !find_room(stager, &out)))
         blame_end(stager, "to", end_of(one, WSAG_TRANSFER_TARGET), &out);
     else if ((!*in.url && !open_own(stager, &in, one[WSAG_TRANSFER_FILE])) ||
              !fetch(stager, &in, parent, name))
@@ -262,7 +270,8 @@ static bool open_source(const stager_t *stager, wsag_file_transfer_t *in, const 
         return open_file(in, stager->workspace, file, O_RDONLY);
     if (is_file_url(in->url))
         return wsag_transfer_open(in);
-    return open_file(in, stager->workspace, stager->draft, O_RDWR | O_CREAT | O_EXCL) &&
+    return find_room(stager, in) &&
+           open_file(in, stager->workspace, stager->draft, O_RDWR | O_CREAT | O_EXCL) &&
            wsag_transfer_download(in);
 }
 

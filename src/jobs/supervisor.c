@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "jobs/process.h"
 #include "jobs/staging.h"
+#include "jobs/tree.h"
 #include "jobs/workspace.h"
 
 #define SANDBOX_TIMEOUT WSAG_MINUTE
@@ -21,6 +22,7 @@
 
 enum {
     BLOCK = 64 * 1024,
+    SHORT_OUTPUT = 4096,   /* is kept even on a disk that is nearly full */
     BLOCKS_IN_A_PIPE = 16, /* of the largest size that a job can ask for */
 };
 
@@ -64,6 +66,10 @@ static void keep(run_t *run, int stream, const char *bytes, int64_t size)
     kept_t *kept = &run->kept[stream];
     int64_t limit = run->plan->output_limit;
     int64_t wanted = WSAG_MIN(size, limit - kept->size);
+    if (kept->size + wanted > SHORT_OUTPUT && wsag_tree_room(run->plan->files[stream]) < wanted) {
+        kept->loss = "the site's disk is nearly full";
+        return;
+    }
     ssize_t written = write(run->plan->files[stream], bytes, (size_t)wanted);
     kept->size += WSAG_MAX(written, 0);
     if (written < wanted)
@@ -259,6 +265,8 @@ static bool run_command(wsag_job_outcome_t *outcome, run_t *run, const wsag_orde
     }
     wsag_report_t report = attend(run, sandbox);
     judge(outcome, run, order, &report);
+    if (outcome->phase != WSAG_JOB_EXITED && wsag_ration_reclaim(run->ration, run->pool))
+        wsag_outcome_add(outcome, "its files were removed, to make room on the disk");
     return outcome->phase == WSAG_JOB_EXITED && !report.stopped && !*report.failure;
 }
 

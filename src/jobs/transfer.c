@@ -60,9 +60,10 @@ static bool has_scheme(const char *url, const char *scheme)
 
 bool wsag_transfer_fail_as_large(wsag_file_transfer_t *transfer)
 {
-    return wsag_transfer_fail(transfer, transfer->sized
-                                            ? "it is larger than the transfer's Size"
-                                            : "it does not fit in the workspace's storage");
+    return wsag_transfer_fail(
+        transfer, transfer->sized
+                      ? "it is larger than the transfer's Size"
+                      : "it does not fit in the workspace's storage, or on the site's disk");
 }
 
 /* Wait until some of `wanted` bytes may go, and say how many. While a download waits, TCP holds

@@ -6,14 +6,14 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define UNMEASURABLE (INT64_MAX / 2)
-
 enum {
-    DEEPEST_WALK = 200, /* a descriptor is open for each level */
-    OPEN_ATTEMPTS = 16, /* the kernel gives up where a rename races with ".." */
+    RESERVE = 256 << 20, /* or a tenth of a small disk */
+    DEEPEST_WALK = 200,  /* a descriptor is open for each level */
+    OPEN_ATTEMPTS = 16,  /* the kernel gives up where a rename races with ".." */
 };
 
 const char *wsag_path_below(const char *path, const char *folder)
@@ -96,26 +96,37 @@ int64_t wsag_tree_cost(const struct stat *file)
 static int64_t measure(int parent, const char *name, int depth)
 {
     if (depth > DEEPEST_WALK)
-        return UNMEASURABLE;
+        return WSAG_TREE_UNMEASURABLE;
     DIR *folder = open_folder(parent, name);
     if (!folder)
         return 0;
     int64_t size = 0;
     struct stat file;
-    while (size < UNMEASURABLE && (name = next_name(folder))) {
+    while (size < WSAG_TREE_UNMEASURABLE && (name = next_name(folder))) {
         if (fstatat(dirfd(folder), name, &file, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         size += wsag_tree_cost(&file);
-        if (S_ISDIR(file.st_mode) && size < UNMEASURABLE)
+        if (S_ISDIR(file.st_mode) && size < WSAG_TREE_UNMEASURABLE)
             size += measure(dirfd(folder), name, depth + 1);
     }
     closedir(folder);
-    return WSAG_MIN(size, UNMEASURABLE);
+    return WSAG_MIN(size, WSAG_TREE_UNMEASURABLE);
 }
 
 int64_t wsag_tree_size(int folder)
 {
     return measure(folder, ".", 0);
+}
+
+int64_t wsag_tree_room(int file)
+{
+    struct statvfs disk;
+    if (fstatvfs(file, &disk) < 0 || !disk.f_blocks) /* some file systems do not say */
+        return WSAG_TREE_UNMEASURABLE;
+    double block = (double)disk.f_frsize;
+    double room =
+        (double)disk.f_bavail * block - WSAG_MIN(RESERVE, (double)disk.f_blocks * block / 10);
+    return (int64_t)WSAG_MIN(room, (double)WSAG_TREE_UNMEASURABLE);
 }
 
 /* What lies too deep is moved to the top, where a later pass finds it. */
@@ -156,6 +167,11 @@ static bool remove_entry(int parent, const char *name, int top, int depth)
 bool wsag_tree_remove(int parent, const char *name)
 {
     return remove_entry(parent, name, -1, 0);
+}
+
+void wsag_tree_empty(int folder)
+{
+    remove_entry(folder, ".", -1, 0); /* which fails only at "." itself, and so last */
 }
 
 const char *wsag_tree_strerror(int number)

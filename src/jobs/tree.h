@@ -7,6 +7,8 @@
 
 #include "base/base.h"
 
+#define WSAG_TREE_UNMEASURABLE (INT64_MAX / 2)
+
 enum {
     WSAG_TREE_DEEPEST_PATH = 64,
     WSAG_TREE_LEAST_COST = 512, /* of any entry, so that empty files are not free */
@@ -29,8 +31,16 @@ int wsag_tree_open_parent(const char **name, int folder, const char *path, bool 
 /** The bytes of disk that a file counts for. */
 int64_t wsag_tree_cost(const struct stat *file);
 
-/** Those of all below `folder` that the caller may see; INT64_MAX / 2 if it is too deep to tell. */
+/** Those of all below `folder` that the caller may see; WSAG_TREE_UNMEASURABLE if it is too deep to
+ * tell. */
 int64_t wsag_tree_size(int folder);
+
+/** What jobs may still fill of the disk that holds `file`. Negative once they are into the reserve
+ * that is kept for the store. */
+int64_t wsag_tree_room(int file);
+
+/** Remove what it can of all below `folder`. */
+void wsag_tree_empty(int folder);
 
 /** Remove a file or a tree of any depth, following no link. It need not exist. */
 bool wsag_tree_remove(int parent, const char *name);

@@ -23,7 +23,7 @@ def owner(request, tmp_path_factory):
     with Site("--cpus", "16", "--memory", "8G", resources={"gpus": 4}, **sections) as site:
         # Jobs see the folder around the site, so it is the sandbox alone that hides it.
         with open(site.path / "wsagd.conf", "a") as config:
-            print(f"[jobs]\nshare = {site.folder}", file=config)
+            print(f"[jobs]\nshare = {site.folder}\ndefault_storage = 4M", file=config)
         site.account = NOBODY if request.param == "ordinary" else {}
         if site.account:
             site.program = shutil.copy(site.program, site.folder)
@@ -88,11 +88,40 @@ def test_a_job_sees_what_it_booked(owner):
     [
         ("--memory=32M", HOLD, "memory limit of 32M"),
         ("--storage=1M", "head -c 2M /dev/zero >a; sleep 60", "storage of 1M"),
+        ("--cpus=1", "head -c 5M /dev/zero >a; sleep 60", "storage of 4M, which is what a job gets that books none"),
     ],
-    ids=["memory", "storage"],
+    ids=["memory", "storage", "unbooked-storage"],
 )
 def test_an_overrun_is_stopped_with_its_reason(owner, option, script, words):
     assert_overran(owner, owner.make("run", option, "sh", "-c", script), words)
+
+
+@pytest.mark.skipif(not AS_ROOT, reason="only root can mount a small disk")
+@pytest.mark.parametrize("account", [{}, NOBODY], ids=["root", "ordinary"])
+def test_jobs_leave_room_on_the_disk_for_the_store(account, tmp_path):
+    with Site() as site:
+        jobs = site.path / "jobs"
+        jobs.mkdir()
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=20M,mode=750", "tmpfs", jobs]).returncode:
+            pytest.skip("this machine lets nothing be mounted")
+        try:
+            if account:
+                site.program = shutil.copy(site.program, site.folder)
+                subprocess.run(["chown", "-R", "nobody:nogroup", site.path], check=True)
+            owner = Person(PREFIX, tmp_path, "--site", site.path)
+            owner.site = site.start(**account)
+            kept = owner.make("run", "sh", "-c", "head -c 12M /dev/zero >a")
+            owner("wait", kept)
+            for script in "cat /dev/zero >a", "mkdir -m 1777 d; exec >d/a; chmod 1000 d; head -c 7M /dev/zero; sleep 60":
+                assert_overran(owner, owner.make("run", "sh", "-c", script), "nearly full; its files were removed")
+                assert shutil.disk_usage(jobs).free > 7 << 20
+            assert "stdout was kept: the site's disk" in owner("run", "--wait", "sh", "-c", "yes | head -c 9M").err
+            (tmp_path / "more").write_bytes(bytes(1 << 20))
+            assert "nearly full" in owner("upload", owner.make("run", "--start", "10m", "true"), "more", code=1).err
+            assert owner("run", "--wait", "echo", "still").out == "still\n"
+            assert shutil.disk_usage(jobs).free > 1 << 20 and (jobs / kept / "work/a").exists()
+        finally:
+            subprocess.run(["umount", "--lazy", jobs], check=True)
 
 
 def test_a_binding_gives_memory_and_takes_it_back_across_a_restart(owner):

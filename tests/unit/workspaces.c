@@ -155,8 +155,7 @@ static void a_sandbox_is_shared_until_it_is_released(void)
     start_site();
     job_t *sandbox = new_sandbox(2), *other = new_sandbox(3);
     ASSERT_OK(put_at(sandbox, "data", 0, "uploaded "));
-    output_of(inside(sandbox, "echo first >>data; mkdir -p $(printf 'd/%.0s' $(seq 500)); "
-                              "ln -s .. up; chmod 0 d/d ."));
+    output_of(inside(sandbox, "echo first >>data; ln -s .. up; chmod 0 ."));
     ASSERT_TEXT(output_of(inside(other, "ls")), "");
     job_t *running = inside(sandbox, "cat data; sleep 60");
     await_output(submit(running), "uploaded first");
@@ -165,6 +164,13 @@ static void a_sandbox_is_shared_until_it_is_released(void)
     ASSERT_FAILS(release(sandbox), WSAG_ERR_UNAVAILABLE, "still runs");
     ASSERT_TEXT(get(running, "data"), "uploaded first\n");
     cancel_and_await(running);
+
+    /* A tree that is too deep to measure is an overrun, but no reason to remove files. */
+    job_t *deep =
+        inside(sandbox, "mkdir -p $(printf 'd/%.0s' $(seq 500)); chmod 0 d/d .; sleep 60");
+    ASSERT_END(await_end(submit(deep)), WSAG_JOB_OVERRAN, 137);
+    ASSERT_OK(put_at(sandbox, "data", 0, ""));
+    CU_ASSERT(exists(path_in(sandbox, "shared/d")));
 
     ASSERT_OK(release(sandbox));
     ASSERT_OK(release(sandbox));
