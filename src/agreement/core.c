@@ -11,6 +11,7 @@
 #include "agreement/monitors.h"
 #include "agreement/pools.h"
 #include "agreement/pricing.h"
+#include "agreement/quota.h"
 #include "agreement/refit.h"
 #include "agreement/scheduler.h"
 #include "agreement/supply.h"
@@ -60,6 +61,7 @@ static wsag_error_t *recover(wsag_step_t *step, WSAG_UNUSED void *argument)
 wsag_error_t *wsag_core_open(wsag_core_t *core, apr_pool_t *pool)
 {
     core->pools = wsag_pools_create(pool);
+    core->quotas = wsag_quotas_create(pool);
     core->surveyor = wsag_surveyor_create(core, pool);
     core->monitors = wsag_monitors_create(pool);
     core->watches = wsag_watches_create(pool);

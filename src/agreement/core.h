@@ -56,6 +56,7 @@ typedef struct wsag_core_t {
 
     /* Private. */
     struct wsag_pools_t *pools;
+    struct wsag_quotas_t *quotas;
     struct wsag_monitors_t *monitors;
     struct wsag_messenger_t *messenger;
     struct wsag_surveyor_t *surveyor;

@@ -6,6 +6,7 @@
 #include "agreement/lifecycle.h"
 #include "agreement/notary.h"
 #include "agreement/pricing.h"
+#include "agreement/quota.h"
 #include "agreement/quote.h"
 #include "agreement/relations.h"
 #include "agreement/revoke.h"
@@ -77,6 +78,8 @@ static wsag_error_t *admit(wsag_case_t *item, wsag_quote_t *quote)
     WSAG_TRY(wsag_relate(&parents, item, quote->owner, &contract->relations));
     WSAG_TRY(agreement->predecessor ? wsag_succession_consider(item, quote, parents)
                                     : consider(item, quote));
+    if (!quote->held_by_site && agreement->kind != WSAG_KIND_SERVICE)
+        WSAG_TRY(wsag_check_quota(item, quote->owner));
     if (quote->trial)
         return wsag_trial_conclude(quote->trial, item);
     WSAG_TRY(wsag_concession_redeem(item->step, quote));

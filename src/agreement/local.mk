@@ -37,6 +37,7 @@ libagreement_la_SOURCES = \
 	src/agreement/pools.c src/agreement/pools.h \
 	src/agreement/pricing.c src/agreement/pricing.h \
 	src/agreement/queries.c \
+	src/agreement/quota.c src/agreement/quota.h \
 	src/agreement/quote.c src/agreement/quote.h \
 	src/agreement/refit.c src/agreement/refit.h \
 	src/agreement/relations.c src/agreement/relations.h \

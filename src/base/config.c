@@ -247,7 +247,7 @@ static wsag_error_t *declare_resource(apr_array_header_t *capacity, const char *
 {
     if (!wsag_is_resource_name(name) || wsag_limit_is_time(name))
         return wsag_errorf(WSAG_ERR_INVALID, "a resource's name is a letter and up to 31 letters, "
-                                             "digits or _, and is neither length nor lead");
+                                             "digits or _, and is not length, lead or quota");
     if (wsag_demand_of(capacity, name))
         return wsag_errorf(WSAG_ERR_INVALID, "that resource is declared already, or is set under "
                                              "[capacity]");
@@ -279,8 +279,8 @@ static wsag_error_t *complete(wsag_config_t *config, const char *origin)
         const wsag_limit_t *limit = &APR_ARRAY_IDX(config->limits, i, wsag_limit_t);
         if (!wsag_limit_is_time(limit->key) && !wsag_demand_of(config->capacity, limit->key))
             return wsag_errorf(WSAG_ERR_INVALID,
-                               "%s:%d: '%s' is not length, lead or a resource of this site", origin,
-                               limit->line, limit->key);
+                               "%s:%d: '%s' is not length, lead, quota or a resource of this site",
+                               origin, limit->line, limit->key);
     }
     WSAG_TRY(wsag_prices_complete(&config->prices, config->capacity, origin));
     return wsag_categories_check(config->categories, config->capacity, origin);

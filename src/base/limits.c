@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#define USUAL_QUOTA (30 * WSAG_DAY) /* the stock template's longest job, on the whole site */
+
 static const wsag_limit_t *find(const apr_array_header_t *limits, const char *user, const char *key)
 {
     for (int i = 0; i < limits->nelts; i++) {
@@ -15,7 +17,8 @@ static const wsag_limit_t *find(const apr_array_header_t *limits, const char *us
 
 bool wsag_limit_is_time(const char *key)
 {
-    return wsag_same(key, WSAG_LIMIT_LENGTH) || wsag_same(key, WSAG_LIMIT_LEAD);
+    return wsag_same(key, WSAG_LIMIT_LENGTH) || wsag_same(key, WSAG_LIMIT_LEAD) ||
+           wsag_same(key, WSAG_LIMIT_QUOTA);
 }
 
 wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, const char *value)
@@ -39,5 +42,7 @@ int64_t wsag_limit_of(const apr_array_header_t *limits, const char *user, bool a
     const wsag_limit_t *limit = find(limits, user, key);
     if (!limit && !admin)
         limit = find(limits, NULL, key);
-    return limit ? limit->most : WSAG_NEVER;
+    if (limit)
+        return limit->most;
+    return !admin && wsag_same(key, WSAG_LIMIT_QUOTA) ? USUAL_QUOTA : WSAG_NEVER;
 }

@@ -7,11 +7,12 @@
 
 #define WSAG_LIMIT_LENGTH "length"
 #define WSAG_LIMIT_LEAD "lead"
+#define WSAG_LIMIT_QUOTA "quota"
 
 /** One line of the configuration. */
 typedef struct wsag_limit_t {
     const char *user; /* NULL for everyone but administrators */
-    const char *key;  /* one of the two above, or a resource */
+    const char *key;  /* one of those above, or a resource */
     int64_t most;
     int line;
 } wsag_limit_t;
@@ -19,7 +20,8 @@ typedef struct wsag_limit_t {
 /** Add to an array of wsag_limit_t. The value "none" lifts the limit. */
 wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, const char *value);
 
-/** The user's own limit, or else everyone's, or else WSAG_NEVER. */
+/** The user's own limit, or else everyone's, or else the default: WSAG_NEVER for all but the quota.
+ */
 int64_t wsag_limit_of(const apr_array_header_t *limits, const char *user, bool admin,
                       const char *key);
 

@@ -62,6 +62,38 @@ static void the_gap_follows_every_use(void)
     CU_ASSERT_EQUAL(world_find(first)->booked_until, 0);
 }
 
+static void nobody_can_book_the_whole_site_for_good(void)
+{
+    enum {
+        DAY = 86400
+    };
+    world_begin(SITE, 0);
+    int64_t all = core.config->cpus;
+    ASSERT_FAILS(world_offer(NULL, FIXED(DAY, 32 * DAY, .cpus = all)), WSAG_ERR_FORBIDDEN,
+                 "the whole site for 30d; you have 0s, and this needs 31d");
+    const char *first = world_agree(FIXED(DAY, 21 * DAY, .cpus = all));
+    const char *half = world_agree(FIXED(21 * DAY, 41 * DAY, .cpus = all / 2, .memory = 1 << 20));
+    ASSERT_FAILS(world_offer(NULL, RESERVATION(.cpus = 1, .length = 60, .hold = 5)),
+                 WSAG_ERR_FORBIDDEN, "you have 30d");
+    ASSERT_FAILS(world_offer(NULL, FIXED(21 * DAY, 42 * DAY, .cpus = all / 2, .memory = 1 << 20,
+                                         .supersedes = half)),
+                 WSAG_ERR_FORBIDDEN, "this needs 12h");
+    world_agree(JOB(.cpus = 1, .length = 60, .claim = first));
+    world_agree(JOB(.cpus = 1, .length = 60));
+    world_agree(FIXED(50 * DAY, 80 * DAY, .cpus = all, .owner = &bob));
+    world_agree(FIXED(100 * DAY, 200 * DAY, .cpus = all, .owner = &admin));
+
+    world_restart(2 * DAY, NULL);
+    ASSERT_FAILS(world_offer(NULL, FIXED(90 * DAY, 92 * DAY, .cpus = all)), WSAG_ERR_FORBIDDEN,
+                 "you have 29d");
+    ASSERT_OK(world_command(wsag_core_terminate, &alice, half));
+    const char *last = world_agree(FIXED(81 * DAY, 91 * DAY, .cpus = all));
+
+    world_restart(3 * DAY, SITE "[limits]\nquota = 1d\n[limits bob]\nquota = none\n");
+    world_agree(FIXED(81 * DAY, 90 * DAY, .cpus = all, .supersedes = last));
+    world_agree(FIXED(200 * DAY, 300 * DAY, .cpus = all, .owner = &bob));
+}
+
 static void limits_hold_on_every_path(void)
 {
     world_begin(
@@ -344,11 +376,11 @@ static void bound_storage_never_lowers_a_limit(void)
     world_begin(SITE "[jobs]\ndefault_storage = 1000B\n", 0);
     const char *disk = world_agree(RESERVATION(.storage = 10, .length = HOUR));
     const char *sandbox = world_agree(SANDBOX(.length = HOUR)),
-               *unlimited = world_agree(JOB(.length = 100));
+               *job = world_agree(JOB(.length = 100));
     world_agree(BINDING(.storage = 5, .claim = disk, .task = sandbox));
-    world_agree(BINDING(.storage = 5, .claim = disk, .task = unlimited));
+    world_agree(BINDING(.storage = 5, .claim = disk, .task = job));
     CU_ASSERT_EQUAL(pretended(pretender, sandbox)->storage, 1005);
-    CU_ASSERT_EQUAL(pretended(pretender, unlimited)->storage, 0);
+    CU_ASSERT_EQUAL(pretended(pretender, job)->storage, 1005);
 }
 
 CU_TestInfo tests[] = {
@@ -357,6 +389,7 @@ CU_TestInfo tests[] = {
     TEST(back_to_back_bookings_both_run_also_after_downtime),
     TEST(a_hold_keeps_its_slot_until_it_lapses_or_is_committed),
     TEST(the_gap_follows_every_use),
+    TEST(nobody_can_book_the_whole_site_for_good),
     TEST(limits_hold_on_every_path),
     TEST(only_the_owner_and_those_named_may_claim),
     TEST(claims_stay_within_their_reservation),

@@ -42,7 +42,7 @@ static void bad_settings_are_refused_with_their_place(void)
 
 static void an_offer_pays_for_the_slot_that_it_gets(void)
 {
-    world_begin(PEAKED "[price memory]\nprice = 0.50\n", 0);
+    world_begin(PEAKED "[price memory]\nprice = 0.50\n[limits]\nquota = none\n", 0);
     ASSERT_MONEY(world_find(world_agree(DURING(1, 2, .cpus = 10)))->price, "0.70");
     const wsag_agreement_t *pushed = world_find(
         world_agree(RESERVATION(.cpus = 2, .memory = 1 << 29, .start = HOURS(1), .length = 7200)));
