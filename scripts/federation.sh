@@ -31,15 +31,6 @@ id_of() {
     wsag ls --id "$1" --json | jq --raw-output '.[0].id'
 }
 
-# Usage: await WHAT COMMAND...
-await() {
-    local deadline=$((SECONDS + 60))
-    until "${@:2}" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || fail "$1"
-        sleep 0.1
-    done
-}
-
 # Usage: holds CONDITION ARGUMENT OF wsag...
 holds() {
     wsag "${@:2}" --json | jq --exit-status "$1"
@@ -47,5 +38,5 @@ holds() {
 
 # Usage: expect_all_ended SITE
 expect_all_ended() {
-    await "$1 still holds something" holds 'length == 0' --site "$1" ls --state pending,observed
+    await holds 'length == 0' --site "$1" ls --state pending,observed
 }

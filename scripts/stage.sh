@@ -56,6 +56,20 @@ expect() {
     done
 }
 
+# Usage: await COMMAND...     until it succeeds
+await() {
+    local limit=$((SECONDS + 60))
+    until "$@" &>/dev/null; do
+        ((SECONDS < limit)) || fail "this did not come about: $*"
+        sleep 0.05
+    done
+}
+
+# Usage: as PROFILE ARGUMENT OF wsag...
+as() {
+    wsag --profile "$@"
+}
+
 # Below the range of outgoing connections, which could take it while the site is down.
 free_port() {
     local port

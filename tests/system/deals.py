@@ -1,13 +1,9 @@
 """A requester of Alliance2."""
 
-from soap import fields, job_offer
+from soap import elements, fields, job_offer
 
 ALLIANCE = "/services/Alliance"
 ACCEPTED = ["OfferAck", "Accessing", "AccessSucceed", "Accept"]
-
-
-def elements(**values):
-    return "".join(f"<site:{k}>{v}</site:{k}>" for k, v in values.items())
 
 
 class Deal:

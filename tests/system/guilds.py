@@ -1,14 +1,9 @@
 """A provider, and a second site that manages groups for it."""
 
-import json
 import random
 
-from sites import Site, eventually
+from sites import Site, eventually, read
 from trading import ANY_PORT
-
-
-def read(site, *words):
-    return json.loads(site.wsag(*words, "--json").stdout)
 
 
 def introduce(site, command, other, login):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from api import DOCUMENT
 from sites import PREFIX
-from soap import NS, envelope
+from soap import NS, elements, envelope
 from standards import SOURCE, etree
 from talks import NEG
 from test_library import build
@@ -21,10 +21,6 @@ PLACE = re.compile(r"\$(\w+)")
 
 def fill(text, values):
     return PLACE.sub(lambda place: str(values[place[1]]), text)
-
-
-def elements(**values):
-    return "".join(f"<site:{name}>{value}</site:{name}>" for name, value in values.items())
 
 
 class Request:

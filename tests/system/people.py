@@ -57,6 +57,10 @@ def between(record, first, second):
     return datetime.fromisoformat(record[second]) - datetime.fromisoformat(record[first])
 
 
+def booked(record):
+    return {booking["resource"]: booking["amount"] for booking in record["bookings"]}
+
+
 def read_to_end(terminal):
     seen = b""
     try:

@@ -6,9 +6,9 @@ import flows
 import jsdl
 from bookings import claim_offer, moment, with_content
 from deals import later
-from interfaces import Call, Command, Json, Page, Soap, elements
+from interfaces import Call, Command, Json, Page, Soap
 from scene import ADMIN, ANYONE, DAY, GUEST, MANAGERS, NAMES, OWNER, PARTIES, PARTNER, TOMORROW, USERS, Scene
-from soap import expiring, renamed, service_offer, template
+from soap import elements, expiring, renamed, service_offer, template
 from talks import proposal, reference
 
 MONITOR = {"monitor"}

@@ -11,11 +11,11 @@ import flows
 from bookings import claim_offer, moment, reservation_offer, soon
 from certificates import certify
 from deals import Deal, later
-from interfaces import Call, elements
+from interfaces import Call
 from people import Person
 from receivers import Receiver, id_of, subscribe
 from sites import PREFIX, Site, eventually
-from soap import ADMINISTRATION, PENDING_FACTORY, Caller, expiring, job_offer, offer_from, renamed, service_offer, template
+from soap import ADMINISTRATION, PENDING_FACTORY, Caller, elements, expiring, job_offer, offer_from, renamed, service_offer, template
 from talks import Talk
 from trading import ANY_PORT
 from watched import post_json, watched_template

@@ -42,6 +42,16 @@ def eventually(condition, seconds=30):
     return result
 
 
+def wsagd(*words, code=0, program=PREFIX / "bin/wsagd", **more):
+    done = subprocess.run([program, *words], capture_output=True, text=True, timeout=120, **more)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def read(site, *words):
+    return json.loads(site.wsag(*words, "--json").stdout)
+
+
 class Site:
     def __init__(self, *options, **sections):
         """`sections` are added to wsagd.conf: jobs={"network": "yes"}."""
@@ -60,9 +70,13 @@ class Site:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         self.tls = ssl.create_default_context(cafile=self.path / "ca.pem")
         self.admin = Caller(self, "admin", (self.path / "admin.token").read_text().strip())
+        self.configure(**sections)
+
+    def configure(self, **sections):
         with open(self.path / "wsagd.conf", "a") as config:
             for section, settings in sections.items():
                 print(f"[{section}]", *(f"{k} = {v}" for k, v in settings.items()), sep="\n", file=config)
+        return self
 
     @property
     def store(self):
@@ -144,7 +158,7 @@ class Site:
         return done
 
     def show(self, agreement):
-        return json.loads(self.wsag("show", agreement, "--json").stdout)
+        return read(self, "show", agreement)
 
     def user(self, name=None):
         name = name or f"user{random.getrandbits(40):x}"

@@ -118,6 +118,11 @@ def payload_of(status, body):
     return payload
 
 
+def elements(**values):
+    """Of the site's namespace. The values are XML already."""
+    return "".join(f"<site:{name}>{value}</site:{name}>" for name, value in values.items())
+
+
 class Caller:
     """One user on one connection, which is opened again after the site has closed it."""
 
@@ -157,7 +162,7 @@ class Caller:
         return self.post(address, envelope(body, **more))
 
     def site_call(self, address, operation, **values):
-        content = "".join(f"<site:{k}>{escape(str(v))}</site:{k}>" for k, v in values.items())
+        content = elements(**{name: escape(str(value)) for name, value in values.items()})
         return self.call(address, f"<site:{operation}>{content}</site:{operation}>")
 
     def create(self, offer, extra="", **more):

@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from deals import ACCEPTED, ALLIANCE, Deal, elements, later
+from deals import ACCEPTED, ALLIANCE, Deal, later
 from sites import eventually
-from soap import ADMINISTRATION, NS, job_offer, refused, renamed, template
+from soap import ADMINISTRATION, NS, elements, job_offer, refused, renamed, template
 from standards import etree
 from test_zeep import WSAG, Stock
 

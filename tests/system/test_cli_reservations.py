@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import pytest
-from people import YEAR, at, between, join
+from people import YEAR, at, between, booked, join
 from sites import eventually
 from standin import make_certificate
 
@@ -19,10 +19,6 @@ MIB = 2**20
 
 def slot(agreement):
     return agreement["start"][11:-1], agreement["end"][11:-1]
-
-
-def amounts(agreement):
-    return {booking["resource"]: booking["amount"] for booking in agreement["bookings"]}
 
 
 def related(agreement):
@@ -40,7 +36,7 @@ def test_a_fixed_slot_is_that_time_or_a_refusal_that_names_one_that_works(owner)
     first = owner("reserve", "--cpus", "16", "--from", at("09:00"), "--for", "2h", "--name", "<a> & b")
     assert re.fullmatch("[0-9a-f]{16}\n", first.out) and at("11:00:00 CET") in first.err
     made = owner.show(first.out)
-    assert (slot(made), amounts(made), made["name"]) == (("08:00:00", "10:00:00"), {"cpus": 16}, "<a> & b")
+    assert (slot(made), booked(made), made["name"]) == (("08:00:00", "10:00:00"), {"cpus": 16}, "<a> & b")
 
     refusal = owner("reserve", "--from", at("10:59"), "--for", "1h", code=1)
     assert refusal.out == "" and earliest_start(refusal) == at("11:00:00 +01:00")
@@ -113,9 +109,9 @@ def test_what_cannot_be_had_is_refused_with_the_cause(admin, words, code, cause)
 
 
 def test_only_what_is_named_is_reserved(owner):
-    assert amounts(owner.json("reserve", "--storage", "5M")) == {"storage": 5 * MIB}
+    assert booked(owner.json("reserve", "--storage", "5M")) == {"storage": 5 * MIB}
     everything = owner.json("reserve", "-r", " GPUs = 2", "--storage", "1M", "-m", "2M", "-c", "3")
-    assert amounts(everything) == {"gpus": 2, "storage": MIB, "memory": 2 * MIB, "cpus": 3}
+    assert booked(everything) == {"gpus": 2, "storage": MIB, "memory": 2 * MIB, "cpus": 3}
 
 
 def test_an_id_makes_a_repeated_command_harmless(owner):
@@ -168,7 +164,7 @@ def test_a_job_takes_its_defaults_from_its_reservation(owner):
         reservation = owner.make("reserve", "--cpus", "2", "--from", at("09:00"), *reserving)
         job = owner.json("run", "--in", reservation[:10], *running, "true")
         assert related(job) == [("reservation", reservation)]
-        return slot(job), job["deadline"][11:-1], amounts(job).get("memory")
+        return slot(job), job["deadline"][11:-1], booked(job).get("memory")
 
     assert job_in(["--for", "2h"]) == (("08:00:00", "08:10:00"), "10:00:00", None)
     assert job_in(["--for", "5m"]) == (("08:00:00", "08:05:00"), "08:05:00", None)
@@ -183,7 +179,7 @@ def test_a_job_runs_in_what_is_left_of_a_reservation(owner):
     reservation = owner.make("reserve", "--cpus", "16", "--resource", "gpus=2", "--for", "2m")
     job = owner.json("run", "--in", reservation, "--resource", "gpus=2", "--wait", "true")
     assert timedelta(seconds=90) < between(job, "start", "end") < timedelta(minutes=2)
-    assert amounts(job) == {"cpus": 1, "gpus": 2}
+    assert booked(job) == {"cpus": 1, "gpus": 2}
     assert "is longer than" in owner("run", "--in", reservation, "--time", "3m", "true", code=1).err
     assert "is a job, not a reservation" in owner("run", "--in", job["id"], "true", code=1).err
     assert "not a sandbox" in owner("run", "--sandbox", reservation, "true", code=1).err
@@ -230,7 +226,7 @@ def test_bindings(owner):
     reservation = owner.make("reserve", "--cpus", "4", "--memory", "1G", "--from", at("09:00"), "--for", "2h")
     job = owner.make("run", "--start", at("08:00"), "--time", "4h", "true")
     whole = owner.json("bind", reservation[:8], job[:8], "--cpus", "1", "--memory", "64M")
-    assert (slot(whole), amounts(whole)) == (("08:00:00", "10:00:00"), {"cpus": 1, "memory": 64 * MIB})
+    assert (slot(whole), booked(whole)) == (("08:00:00", "10:00:00"), {"cpus": 1, "memory": 64 * MIB})
     assert related(whole) == [("reservation", reservation), ("task", job)]
     bind = ["bind", reservation, job, "--cpus", "3", "--for", "30m"]
     assert slot(owner.json(*bind)) == ("08:00:00", "08:30:00")

@@ -99,17 +99,11 @@ def site():
     with Site("--cpus", "16") as made:
         (made.folder / "grid").mkdir()
         made.grid = Grid(made.folder / "grid")
-        configure(made, **made.grid.settings).start()
+        made.configure(grid=made.grid.settings).start()
         made.user("alice"), made.user("bob")
         made.plain = made.grid.proxy("-rfc")
         made.of_admin = made.grid.voms_proxy("/testvo/Role=admin", "/testvo/ops")
         yield made
-
-
-def configure(site, **settings):
-    with open(site.path / "wsagd.conf", "a") as config:
-        print("[grid]", *(f"{key} = {value}" for key, value in settings.items()), sep="\n", file=config)
-    return site
 
 
 @pytest.fixture
@@ -211,7 +205,7 @@ def test_an_enrolled_certificate_needs_no_line_but_can_be_revoked(site, grid, tm
 
 
 def test_a_site_may_do_without_crls_but_not_with_a_stale_one(new_site, site, grid):
-    lenient = configure(new_site(), certificates=grid.certificates, mapfile=grid.mapfile, require_crls="no").start()
+    lenient = new_site(grid={"certificates": grid.certificates, "mapfile": grid.mapfile, "require_crls": "no"}).start()
     lenient.user("alice")
     grid.crl.unlink()
     alice = caller(lenient, site.of_admin)
@@ -314,7 +308,7 @@ def test_the_daemon_does_not_start_with_grid_files_that_it_cannot_use(new_site, 
         (grid.settings, "grid-mapfile:3: no name"),
     ]:
         (site.path / "wsagd.conf").write_text(config)
-        command = [site.program, "serve", configure(site, **settings).path]
+        command = [site.program, "serve", site.configure(grid=settings).path]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60)
         assert done.returncode and cause in done.stderr
 

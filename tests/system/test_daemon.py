@@ -6,20 +6,13 @@ import shutil
 import signal
 import socket
 import stat
-import subprocess
 from pathlib import Path
 
 import pytest
-from sites import ON_SQLITE, PREFIX, eventually
+from sites import ON_SQLITE, eventually, wsagd
 from soap import job_offer, refused, service_offer
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
-
-
-def wsagd(*words, code, program=PREFIX / "bin/wsagd", **more):
-    done = subprocess.run([program, *words], capture_output=True, text=True, timeout=30, **more)
-    assert done.returncode == code, done.stderr
-    return done.stdout + done.stderr
 
 
 def contents(folder):

@@ -9,10 +9,10 @@ from decimal import Decimal
 import pytest
 from federation import Federation, supplier
 from relay import Relay
-from sites import eventually
-from soap import PENDING_FACTORY, job_offer, refused
+from sites import eventually, read
+from soap import PENDING_FACTORY, elements, job_offer, refused
 from test_credentials import Grid, caller
-from test_trade import balance, make, read
+from test_trade import balance, make
 from trading import ANY_PORT, introduce
 
 AUCTIONS = "/services/Auctions"
@@ -34,10 +34,6 @@ def offer_of_job(name=None):
 def bidder(percent, **more):
     policy = {"enabled": "yes", "price_percent": percent, "overbook_percent": 200, "buyers": "trusted hub"}
     return supplier(sites=SITES, bidding=policy, **more)
-
-
-def elements(values):
-    return "".join(f"<site:{name}>{value}</site:{name}>" for name, value in values.items())
 
 
 class Market:
@@ -206,13 +202,13 @@ def test_a_provider_is_held_to_its_bid_and_to_nothing_else(market):
 
     def open_auction(deposit):
         terms = {"Direction": "buy", "Mechanism": "first-price", "Closes": "PT5M", "Reserve": 1, "Deposit": deposit, "Description": invited}
-        opened = market.opener.call(AUCTIONS, f"<site:OpenAuction><site:Terms>{elements(terms)}</site:Terms></site:OpenAuction>")
+        opened = market.opener.call(AUCTIONS, f"<site:OpenAuction><site:Terms>{elements(**terms)}</site:Terms></site:OpenAuction>")
         return opened.findtext("*/{*}Id")
 
     def invite(name, host=market.relays["west"].address, binding="PT5M", auction=open_auction(0)):
         offer = offer_of_job(name)
         more = {"Job": name, "Host": host, "Auction": auction, "Currency": "EUR", "Binding": binding}
-        buyer.call(PENDING_FACTORY, f"<site:InviteBid>{offer}{elements(more)}</site:InviteBid>")
+        buyer.call(PENDING_FACTORY, f"<site:InviteBid>{offer}{elements(**more)}</site:InviteBid>")
 
     def harden(name, price="0.15", who=buyer):
         return who.site_call(PENDING_FACTORY, "HardenBid", AgreementId=name, Price=price, HoldFor="PT1M").findtext("*/{*}Price")
@@ -254,7 +250,7 @@ def test_a_host_pays_a_claim_once_and_within_the_deposit_and_the_reserve(market)
 
     def open_auction():
         terms = {"Direction": "buy", "Mechanism": "first-price", "Closes": "PT5M", "Reserve": 10, "Deposit": 3, "Binding": "PT1H"}
-        return buyer.call(AUCTIONS, f"<site:OpenAuction><site:Terms>{elements(terms)}</site:Terms></site:OpenAuction>").findtext("*/{*}Id")
+        return buyer.call(AUCTIONS, f"<site:OpenAuction><site:Terms>{elements(**terms)}</site:Terms></site:OpenAuction>").findtext("*/{*}Id")
 
     auction, *_ = [open_auction() for _ in range(4)]
     with refused("LimitExceeded", "4 undecided"):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 from bookings import reservation_offer, soon
-from guilds import Guild, open_site, read
+from guilds import Guild, open_site
 from people import Person
-from sites import eventually
+from receivers import id_of
+from sites import eventually, read
 from soap import Fault, fields, job_offer, offer_from, refused, renamed, template
 
 GROUPS = "/services/Groups"
@@ -46,10 +47,6 @@ def guild(request):
 
 def hour(cpus=1):
     return reservation_offer(start := soon(DAY), start + 3600, cpus=cpus)
-
-
-def id_of(address):
-    return address.rsplit("/", 1)[1]
 
 
 def test_a_member_books_within_limits_and_sees_the_balance(guild, prefix, tmp_path):

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from datetime import date
 from decimal import Decimal
@@ -10,13 +9,10 @@ from decimal import Decimal
 import pytest
 from bookings import moment, reservation_offer, soon
 from races import race
-from soap import ADMINISTRATION, Fault, fields, job_offer, offer_from, template
+from sites import read
+from soap import ADMINISTRATION, Fault, fields, offer_from, template
 
 DAY = 86400
-
-
-def read(site, *words):
-    return json.loads(site.wsag(*words, "--json").stdout)
 
 
 def sheet(site, *words):

@@ -20,11 +20,6 @@ def node(stack, *options, **settings):
     return stack.enter_context(Site(*options, sites=ANY_PORT, matching=settings))
 
 
-def configure(site, **settings):
-    with open(site.path / "wsagd.conf", "a") as config:
-        print("[matching]", *(f"{key} = {value}" for key, value in settings.items()), sep="\n", file=config)
-
-
 def name_of(site, *behind):
     return "ocean://" + "/".join(f"localhost:{each.port}" for each in (site, *behind))
 
@@ -100,7 +95,7 @@ def trio():
     with contextlib.ExitStack() as stack:
         buyer, gateway = node(stack, seller="no"), node(stack, seller="no")
         private = node(stack, gateway=gateway.address, join=buyer.address, sell="gpu and os.version = 9.10")
-        configure(gateway, relay=private.address)
+        gateway.configure(matching={"relay": private.address})
         acquaint(private.start(), gateway.start())
         buyer.as_peer = acquaint(buyer.start(), gateway)
         eventually(lambda: peers(buyer) and peers(private))
@@ -147,7 +142,7 @@ def test_discovery_is_off_unless_configured(trio):
 
 def test_a_reload_changes_what_is_sold(trio):
     buyer, _, private = trio
-    configure(private, sell="fpga")
+    private.configure(matching={"sell": "fpga"})
     private.process.send_signal(signal.SIGHUP)
     eventually(lambda: search(buyer, Buy="fpga")[0])
 
@@ -183,6 +178,6 @@ def test_bad_proposals_and_settings_are_refused_with_the_cause(new_site, person)
         ("join: 'somewhere' is not a name", {"join": "somewhere"}),
     ):
         (site.path / "wsagd.conf").write_text(original)
-        configure(site, enabled="yes", **settings)
+        site.configure(matching={"enabled": "yes", **settings})
         done = subprocess.run([site.program, "check", site.path], capture_output=True, text=True)
         assert done.returncode and words in done.stderr

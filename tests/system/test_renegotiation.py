@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from bookings import reservation_offer, soon
-from people import Person, at, between, join
+from people import Person, at, between, booked, join
 from receivers import HOOKS, Receiver
 from sites import PREFIX, Site, eventually
 from soap import Fault, offer_from, refused, renamed, template
@@ -34,10 +34,6 @@ def owner(site, tmp_path_factory):
 
 def superseding(address):
     return f"<site:Supersedes>{address}</site:Supersedes>"
-
-
-def booked(record):
-    return {booking["resource"]: booking["amount"] for booking in record["bookings"]}
 
 
 def running(person, *words):

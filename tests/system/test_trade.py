@@ -1,18 +1,13 @@
 """The money between a broker and its suppliers, its stock, and clearing."""
 
-import json
 from decimal import Decimal
 
 import pytest
 from bookings import moment, reservation_offer, soon, with_content
 from federation import Federation, broker
-from sites import Site, eventually
+from sites import Site, eventually, read
 from soap import ADMINISTRATION, refused, template
 from trading import ANY_PORT, introduce
-
-
-def read(site, *words):
-    return json.loads(site.wsag(*words, "--json").stdout)
 
 
 def balance(site, holder):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from bookings import seconds_of
 from federation import Federation
-from people import Person, between, join
+from people import Person, between, booked, join
 from sites import PREFIX, Site, eventually
 from test_staging import web_server
 
@@ -64,10 +64,6 @@ def get(site, url, **headers):
 
 def drafts(folder):
     return [path for path in folder.glob(".staging-*") if path.stat().st_size]
-
-
-def booked(record):
-    return {each["resource"]: each["amount"] for each in record["bookings"]}
 
 
 @pytest.mark.parametrize("source", ["web", "disk", "sandbox"])
