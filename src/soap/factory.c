@@ -95,14 +95,14 @@ static wsag_error_t *create(struct wsa__EndpointReferenceType **created, wsag_ca
     return NULL;
 }
 
-WSAG_HANDLER(CreateAgreement, struct wsag__CreateAgreementInputType,
-             struct wsag__CreateAgreementOutputType)
+WSAG_UNBOUND_HANDLER(CreateAgreement, struct wsag__CreateAgreementInputType,
+                     wsag__CreateAgreementOutputType, "wsag:CreateAgreementResponse")
 {
     return create(&out->CreatedAgreementEPR, call, true);
 }
 
-WSAG_HANDLER(CreatePendingAgreement, struct wsag__CreatePendingAgreementInputType,
-             struct wsag__CreatePendingAgreementOutputType)
+WSAG_UNBOUND_HANDLER(CreatePendingAgreement, struct wsag__CreatePendingAgreementInputType,
+                     wsag__CreatePendingAgreementOutputType, "wsag:CreatePendingAgreementResponse")
 {
     return create(&out->CreatedAgreementEPR, call, false);
 }

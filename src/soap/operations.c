@@ -5,6 +5,7 @@
 #include "base/grid.h"
 #include "gen/serving/soapStub.h"
 #include "soap/bes.h"
+#include "soap/wire.h"
 
 #define SERVICES_PATH "/services/"
 
@@ -18,6 +19,13 @@ static const wsag_service_t services[] = {WSAG_SERVICES(SERVICE)};
 // clang-format off
 #define OPERATION(namespace, element, name, services, flags, fault)                                \
     {namespace, element, #name, soap_serve___wsag__##name, services, flags, fault}
+#define UNBOUND(namespace, element, name, services, flags, fault)                                  \
+    {namespace, element, #name, wsag_serve_##name, services,                                       \
+     WSAG_READS_TREE | WSAG_UNBOUND | (flags), fault}
+#define CREATION(name, services)                                                                   \
+    UNBOUND(WSAG_NS_WSAG, #name "Input", name, services, 0, "wsag:ContinuingFault")
+#define READING(name)                                                                              \
+    UNBOUND(WSAG_NS_RP, #name, name, RESOURCES, WSAG_LENIENT, "rp:InvalidResourcePropertyQNameFault")
 #define WSAG(name, services, flags, fault)                                                         \
     OPERATION(WSAG_NS_WSAG, #name "Input", name, services, flags, fault)
 #define NEGOTIATION(name, stub, services)                                                          \
@@ -27,23 +35,23 @@ static const wsag_service_t services[] = {WSAG_SERVICES(SERVICE)};
 #define WSNT(name, services, fault)                                                                \
     OPERATION(WSAG_NS_WSNT, #name, name, services, WSAG_READS_TREE | WSAG_MAY_BLOCK, fault)
 #define BES(name, flags)                                                                           \
-    {WSAG_NS_BES, #name, #name, wsag_bes_##name, WSAG_AT_BES, OPEN | WSAG_MAY_BLOCK | (flags), \
-     "bf:BaseFault"}
+    {WSAG_NS_BES, #name, #name, wsag_bes_##name, WSAG_AT_BES,                                      \
+     OPEN | WSAG_UNBOUND | WSAG_MAY_BLOCK | (flags), "bf:BaseFault"}
 #define SITE(name, services, flags)                                                                \
     OPERATION(WSAG_NS_SITE, #name, name, services, flags, "bf:BaseFault")
 // clang-format on
 
 static const wsag_operation_t operations[] = {
-    WSAG(CreateAgreement, WSAG_AT_FACTORY, WSAG_READS_TREE, "wsag:ContinuingFault"),
-    WSAG(CreatePendingAgreement, WSAG_AT_PENDING_FACTORY, WSAG_READS_TREE, "wsag:ContinuingFault"),
+    CREATION(CreateAgreement, WSAG_AT_FACTORY),
+    CREATION(CreatePendingAgreement, WSAG_AT_PENDING_FACTORY),
     WSAG(Terminate, WSAG_AT_AGREEMENT, WSAG_ON_TRAIL_IF_ADMIN | OPEN | WSAG_MAY_BLOCK,
          "bf:BaseFault"),
     NEGOTIATION(InitiateNegotiation, InitiateNegotiation, WSAG_AT_NEGOTIATION_FACTORY),
     NEGOTIATION(Negotiate, Negotiate, WSAG_AT_NEGOTIATION),
     NEGOTIATION(Advertise, Advertise, WSAG_AT_NEGOTIATION),
     NEGOTIATION(Terminate, TerminateNegotiation, WSAG_AT_NEGOTIATION),
-    PROPERTY(GetResourceProperty, OPEN, "rp:InvalidResourcePropertyQNameFault"),
-    PROPERTY(GetMultipleResourceProperties, OPEN, "rp:InvalidResourcePropertyQNameFault"),
+    READING(GetResourceProperty),
+    READING(GetMultipleResourceProperties),
     PROPERTY(QueryResourceProperties, WSAG_READS_TREE | WSAG_MAY_BLOCK,
              "rp:InvalidQueryExpressionFault"),
     OPERATION(WSAG_NS_RL, "Destroy", Destroy, WSAG_AT_AGREEMENT,

@@ -48,6 +48,7 @@ enum {
     WSAG_MAY_BLOCK = 1 << 1,  /* runs on a worker */
     WSAG_READS_TREE = 1 << 2, /* its input is open content, which it takes from libxml2's tree */
     WSAG_LENIENT = 1 << 3,    /* takes more than the schema allows, and checks that itself */
+    WSAG_UNBOUND = 1 << 4,    /* its skeleton only writes, which spares gSOAP a message to read */
     WSAG_ON_TRAIL = 1 << 8,   /* what it commits is recorded, as it is for WSAG_FOR_ADMIN */
     WSAG_ON_TRAIL_IF_ADMIN = 1 << 9,
     WSAG_FOR_MEMBERS = 1 << 12, /* of the virtual organisation, if the site names one */

@@ -227,7 +227,8 @@ static wsag_error_t *hand_over(int *count, char ***values, const resource_t *res
     return NULL;
 }
 
-WSAG_HANDLER(GetResourceProperty, char, struct _rp__GetResourcePropertyResponse)
+WSAG_UNBOUND_HANDLER(GetResourceProperty, char, _rp__GetResourcePropertyResponse,
+                     "rp:GetResourcePropertyResponse")
 {
     resource_t resource;
     WSAG_TRY(open_resource(&resource, call));
@@ -235,8 +236,9 @@ WSAG_HANDLER(GetResourceProperty, char, struct _rp__GetResourcePropertyResponse)
     return hand_over(&out->__size, &out->__any, &resource);
 }
 
-WSAG_HANDLER(GetMultipleResourceProperties, struct _rp__GetMultipleResourceProperties,
-             struct _rp__GetMultipleResourcePropertiesResponse)
+WSAG_UNBOUND_HANDLER(GetMultipleResourceProperties, struct _rp__GetMultipleResourceProperties,
+                     _rp__GetMultipleResourcePropertiesResponse,
+                     "rp:GetMultipleResourcePropertiesResponse")
 {
     resource_t resource;
     xmlNode *payload = call->envelope.payload;

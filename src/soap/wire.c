@@ -21,7 +21,10 @@ static void create_key(void)
 
 static int keep_output(struct soap *soap, const char *bytes, size_t size)
 {
-    wsag_text_add_bytes(((wsag_call_t *)soap->user)->output, bytes, size);
+    wsag_call_t *call = soap->user;
+    if (!call->output)
+        call->output = wsag_text_make(size, call->pool);
+    wsag_text_add_bytes(call->output, bytes, size);
     return SOAP_OK;
 }
 
@@ -40,9 +43,20 @@ static struct soap *begin(wsag_call_t *call)
         soap->fpoll = NULL;
     }
     soap->user = call;
-    call->output = wsag_text_make(1500, call->pool);
-    soap_begin(soap);
+    call->output = NULL;
+    soap->error = SOAP_OK;
+    soap->version = 0;
+    soap_set_version(soap, (short)call->envelope.version);
     return soap;
+}
+
+/* soap_end forgets the namespaces that were read, and takes microseconds over tables of ids. */
+static void end(struct soap *soap, bool has_read)
+{
+    if (has_read)
+        soap_end(soap);
+    else
+        soap_dealloc(soap, NULL);
 }
 
 static void set_headers(struct soap *soap, bool fault)
@@ -69,14 +83,26 @@ int wsag_wire_outcome(struct soap *soap, wsag_error_t *err)
     return SOAP_OK;
 }
 
-int wsag_wire_reply(struct soap *soap, wsag_error_t *err, const char *xml)
+static int open_body(struct soap *soap)
 {
-    if (wsag_wire_outcome(soap, err))
-        return soap->error = SOAP_STOP;
     soap->encodingStyle = NULL;
     return soap_begin_send(soap) || soap_envelope_begin_out(soap) || soap_putheader(soap) ||
-           soap_body_begin_out(soap) || soap_send(soap, xml) || soap_body_end_out(soap) ||
-           soap_envelope_end_out(soap) || soap_end_send(soap);
+           soap_body_begin_out(soap);
+}
+
+int wsag_wire_open_reply(struct soap *soap, wsag_error_t *err)
+{
+    return wsag_wire_outcome(soap, err) ? (soap->error = SOAP_STOP) : open_body(soap);
+}
+
+int wsag_wire_close_reply(struct soap *soap)
+{
+    return soap_body_end_out(soap) || soap_envelope_end_out(soap) || soap_end_send(soap);
+}
+
+int wsag_wire_reply(struct soap *soap, wsag_error_t *err, const char *xml)
+{
+    return wsag_wire_open_reply(soap, err) || soap_send(soap, xml) || wsag_wire_close_reply(soap);
 }
 
 /* libxml2 has read the message and judged it, so gSOAP gets only what it has to bind. */
@@ -95,34 +121,36 @@ static const char *reduced_message(const wsag_call_t *call)
     return text->data;
 }
 
+static int open_request(struct soap *soap, wsag_call_t *call)
+{
+    if (call->operation->flags & WSAG_UNBOUND)
+        return SOAP_OK;
+    if (!call->bound)
+        call->bound = reduced_message(call);
+    soap_begin(soap);
+    soap->is = call->bound;
+    return soap_begin_recv(soap) || soap_envelope_begin_in(soap) || soap_body_begin_in(soap);
+}
+
 void wsag_wire_dispatch(wsag_call_t *call)
 {
     struct soap *soap = begin(call);
-    if (!call->bound)
-        call->bound = reduced_message(call);
-    soap->is = call->bound;
-    if ((soap_begin_recv(soap) || soap_envelope_begin_in(soap) || soap_body_begin_in(soap) ||
-         call->operation->skeleton(soap)) &&
-        soap->error != SOAP_STOP) {
+    if ((open_request(soap, call) || call->operation->skeleton(soap)) && soap->error != SOAP_STOP) {
         soap_set_fault(soap);
         call->err = wsag_errorf(WSAG_ERR_INVALID, "%s", soap_fault_string(soap));
     }
-    soap_end(soap);
+    end(soap, call->bound);
 }
 
 void wsag_wire_fault(wsag_call_t *call, const wsag_fault_t *fault)
 {
     struct soap *soap = begin(call);
-    soap->version = 0;
-    soap_set_version(soap, (short)call->envelope.version);
     set_headers(soap, true);
     *soap_faultcode(soap) = fault->code;
     *soap_faultstring(soap) = fault->reason;
     *soap_faultdetail(soap) = fault->detail;
     soap_serializefault(soap);
     /* Writing to memory does not fail. */
-    (void)(soap_begin_send(soap) || soap_envelope_begin_out(soap) || soap_putheader(soap) ||
-           soap_body_begin_out(soap) || soap_putfault(soap) || soap_body_end_out(soap) ||
-           soap_envelope_end_out(soap) || soap_end_send(soap));
-    soap_end(soap);
+    (void)(open_body(soap) || soap_putfault(soap) || wsag_wire_close_reply(soap));
+    end(soap, false);
 }
