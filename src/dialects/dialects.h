@@ -64,6 +64,7 @@ typedef struct wsag_conversion_t {
     const char *dialect;         /* such as "Atos" */
     bool changed;                /* false if it was in the standard form already */
     apr_array_header_t *remarks; /* wsag_remark_t, by line */
+    size_t size_read;
 } wsag_conversion_t;
 
 /** Parse and convert a template, an offer or an agreement, which becomes an offer. `options` may be

@@ -136,7 +136,8 @@ wsag_error_t *wsag_dialect_read(wsag_conversion_t *conversion, const char *bytes
                                            [WSAG_FAMILY_ATOS] = "Atos",
                                            [WSAG_FAMILY_ISA] = "ISA",
                                            [WSAG_FAMILY_SPECS] = "SPECS"};
-    *conversion = (wsag_conversion_t){.remarks = apr_array_make(pool, 16, sizeof(wsag_remark_t))};
+    *conversion = (wsag_conversion_t){.remarks = apr_array_make(pool, 16, sizeof(wsag_remark_t)),
+                                      .size_read = size};
     wsag_rewrite_t rewrite = {.conversion = conversion,
                               .options = options ? *options : (wsag_dialect_options_t){0},
                               .zone = options ? options->zone : NULL,

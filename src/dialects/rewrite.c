@@ -21,11 +21,12 @@ void wsag_rewrite_remark(wsag_rewrite_t *rewrite, wsag_remark_kind_t kind, long 
     apr_array_header_t *remarks = rewrite->conversion->remarks;
     const char *text = format;
     if (strchr(format, '%')) {
+        char start[2 * LONGEST_REMARK];
         va_list arguments;
         va_start(arguments, format);
-        text = wsag_printable(apr_pvsprintf(rewrite->pool, format, arguments), LONGEST_REMARK,
-                              rewrite->pool);
+        apr_vsnprintf(start, sizeof start, format, arguments);
         va_end(arguments);
+        text = wsag_printable(start, LONGEST_REMARK, rewrite->pool);
     }
     wsag_remark_t remark = {kind, line, remarks->nelts, text};
     APR_ARRAY_PUSH(remarks, wsag_remark_t) = remark;

@@ -12,7 +12,8 @@ static int write_more(void *text, const char *bytes, int size)
 
 wsag_text_t *wsag_dialect_write(const wsag_conversion_t *conversion, apr_pool_t *pool)
 {
-    wsag_text_t *text = wsag_text_make(4096, pool);
+    /* Room that is not used costs nothing, and growing a large text costs more than writing it. */
+    wsag_text_t *text = wsag_text_make(3 * conversion->size_read, pool);
     xmlOutputBuffer *output = xmlOutputBufferCreateIO(write_more, NULL, text, NULL);
     xmlOutputBufferWriteString(output, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     for (xmlNode *node = conversion->document->children; node; node = node->next) {
