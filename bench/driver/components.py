@@ -47,7 +47,7 @@ def check(_: Effort) -> Iterator[Row]:
                 file.write_bytes(text)
             found = figures_of("check", *files)
         took, parse = Amount(found["check_us"], "µs"), Amount(found["parse_us"], "µs")
-        yield Row(f"{name}, {len(offer_text) / 1000:.1f} KB", took, "bare parse", parse, Target("≤", 5, "×"))
+        yield Row(f"{name}, {len(offer_text) / 1000:.1f} KB", took, "bare parse", parse, Target("≤", 4, "×"))
 
 
 def evaluate(_: Effort) -> Iterator[Row]:
