@@ -137,5 +137,8 @@ void wsag_core_hold(wsag_core_t *core, wsag_quote_t *quote, wsag_done_fn *done, 
     const char *actor = quote->importer   ? quote->importer
                         : quote->proposal ? quote->agreement.proposer
                                           : quote->agreement.owner;
-    wsag_step_submit(core, actor, hold, holding, held, holding, quote->pool);
+    wsag_transaction_t *step =
+        wsag_step_make(core, actor, hold, holding, held, holding, quote->pool);
+    step->sought = quote->agreement.id;
+    wsag_store_submit(core->store, step);
 }

@@ -80,8 +80,9 @@ static void finish(wsag_transaction_t *transaction, wsag_error_t *err)
     step->done(step->waiter, err);
 }
 
-void wsag_step_submit(wsag_core_t *core, const char *actor, wsag_step_fn *body, void *argument,
-                      wsag_done_fn *done, void *waiter, apr_pool_t *pool)
+wsag_transaction_t *wsag_step_make(wsag_core_t *core, const char *actor, wsag_step_fn *body,
+                                   void *argument, wsag_done_fn *done, void *waiter,
+                                   apr_pool_t *pool)
 {
     wsag_step_t *step = WSAG_NEW(pool, wsag_step_t);
     *step = (wsag_step_t){
@@ -99,7 +100,13 @@ void wsag_step_submit(wsag_core_t *core, const char *actor, wsag_step_fn *body, 
         .done = done,
         .waiter = waiter,
     };
-    wsag_store_submit(core->store, &step->transaction);
+    return &step->transaction;
+}
+
+void wsag_step_submit(wsag_core_t *core, const char *actor, wsag_step_fn *body, void *argument,
+                      wsag_done_fn *done, void *waiter, apr_pool_t *pool)
+{
+    wsag_store_submit(core->store, wsag_step_make(core, actor, body, argument, done, waiter, pool));
 }
 
 wsag_error_t *wsag_step_run(wsag_core_t *core, const char *actor, wsag_step_fn *body,

@@ -46,6 +46,11 @@ struct wsag_step_t {
 void wsag_step_submit(wsag_core_t *core, const char *actor, wsag_step_fn *body, void *argument,
                       wsag_done_fn *done, void *waiter, apr_pool_t *pool);
 
+/** The same, left for the caller to submit. */
+wsag_transaction_t *wsag_step_make(wsag_core_t *core, const char *actor, wsag_step_fn *body,
+                                   void *argument, wsag_done_fn *done, void *waiter,
+                                   apr_pool_t *pool);
+
 /** Submit a step and wait for it. */
 wsag_error_t *wsag_step_run(wsag_core_t *core, const char *actor, wsag_step_fn *body,
                             void *argument, apr_pool_t *pool);

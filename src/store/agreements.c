@@ -180,6 +180,7 @@ wsag_money_t wsag_stake_of(const wsag_agreement_t *agreement)
 wsag_error_t *wsag_store_add_agreement(wsag_db_t *db, wsag_agreement_t *agreement,
                                        const char *offer)
 {
+    apr_hash_set(wsag_batch_unused_ids(db), agreement->id, APR_HASH_KEY_STRING, NULL);
     WSAG_TRY(wsag_db_append(db, &agreement_table, agreement));
     return wsag_db_append(db, &offer_table, &(offer_t){agreement->key, offer});
 }
@@ -199,15 +200,37 @@ wsag_error_t *wsag_store_erase_agreement(wsag_db_t *db, int64_t key)
     return wsag_db_run(db, "DELETE FROM agreements WHERE key = ?1", WSAG_ARGS(WSAG_NUMBER(key)));
 }
 
+static void strike_out(void *unused, const wsag_value_t *columns)
+{
+    apr_hash_set(unused, columns[0].text, APR_HASH_KEY_STRING, NULL);
+}
+
+wsag_error_t *wsag_store_seek_agreements(wsag_db_t *db, const wsag_transaction_t *batch)
+{
+    apr_hash_t *unused = wsag_batch_unused_ids(db);
+    wsag_text_t *ids = wsag_text_make(0, apr_hash_pool_get(unused));
+    for (; batch && db->holds_rows; batch = batch->next) {
+        if (batch->sought) {
+            apr_hash_set(unused, batch->sought, APR_HASH_KEY_STRING, "");
+            wsag_text_addf(ids, "%s ", batch->sought);
+        }
+    }
+    return ids->size
+               ? wsag_db_scan(db,
+                              "SELECT id FROM agreements WHERE id = ANY (string_to_array(?1, ' '))",
+                              WSAG_ARGS(WSAG_STRING(ids->data)), strike_out, unused)
+               : NULL;
+}
+
 wsag_error_t *wsag_store_agreement(wsag_agreement_t **agreement, wsag_db_t *db, const char *id,
                                    apr_pool_t *pool)
 {
-    bool lacks;
-    WSAG_TRY(wsag_batch_lacks(&lacks, db, &agreement_table, ID_COLUMN, id));
+    apr_hash_t *unused = wsag_batch_unused_ids(db);
     *agreement = NULL;
-    return lacks ? NULL
-                 : wsag_db_find(agreement, db, &agreement_table, "WHERE id = ?1",
-                                WSAG_ARGS(WSAG_STRING(id)), pool);
+    return unused && apr_hash_get(unused, id, APR_HASH_KEY_STRING)
+               ? NULL
+               : wsag_db_find(agreement, db, &agreement_table, "WHERE id = ?1",
+                              WSAG_ARGS(WSAG_STRING(id)), pool);
 }
 
 wsag_error_t *wsag_store_agreement_by_key(wsag_agreement_t **agreement, wsag_db_t *db, int64_t key,

@@ -25,6 +25,7 @@ struct wsag_batch_t {
     apr_pool_t *row_pool;
     apr_array_header_t *piles;
     apr_hash_t *facts;
+    apr_hash_t *unused_ids;
     update_t *updates; /* of the member that is running */
     int savepoints;
     bool has_savepoint; /* the member that is running */
@@ -123,7 +124,8 @@ wsag_error_t *wsag_batch_begin(wsag_db_t *db)
     apr_pool_clear(pool);
     db->batch = WSAG_NEW(pool, struct wsag_batch_t);
     *db->batch = (struct wsag_batch_t){pool, wsag_pool_create(pool),
-                                       .piles = apr_array_make(pool, 4, sizeof(pile_t))};
+                                       .piles = apr_array_make(pool, 4, sizeof(pile_t)),
+                                       .unused_ids = apr_hash_make(pool)};
     return db->begin(db);
 }
 
@@ -259,18 +261,9 @@ bool wsag_batch_holds(const wsag_db_t *db, const wsag_table_t *table, int column
     return false;
 }
 
-wsag_error_t *wsag_batch_lacks(bool *lacks, wsag_db_t *db, const wsag_table_t *table, int column,
-                               const char *text)
+apr_hash_t *wsag_batch_unused_ids(const wsag_db_t *db)
 {
-    const pile_t *pile = pile_of(db, table);
-    int64_t found = !pile || !pile->rows->nelts || wsag_batch_holds(db, table, column, text);
-    if (!found)
-        WSAG_TRY(ask(&found, db,
-                     apr_pstrcat(db->batch->row_pool, "SELECT 1 FROM ", table->name, " WHERE ",
-                                 table->columns[column].name, " = ?1", NULL),
-                     text));
-    *lacks = !found;
-    return NULL;
+    return db->batch ? db->batch->unused_ids : NULL;
 }
 
 void wsag_batch_note(wsag_db_t *db, const char *fact)

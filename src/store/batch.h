@@ -12,6 +12,9 @@ wsag_error_t *wsag_batch_begin(wsag_db_t *db);
  * the database roll back. */
 wsag_error_t *wsag_batch_run(wsag_db_t *db, wsag_transaction_t *transaction);
 
+/** Where rows are held back: find out at once which of the ids that the members seek are unused. */
+wsag_error_t *wsag_store_seek_agreements(wsag_db_t *db, const wsag_transaction_t *batch);
+
 wsag_error_t *wsag_batch_commit(wsag_db_t *db);
 
 /** Write what `statement` must find written. Outside a batch, that is nothing. */
@@ -33,9 +36,8 @@ void *wsag_batch_latest(const wsag_db_t *db, const wsag_table_t *table, const ch
 /** Whether a row that is held back has `text` in the column of that number. */
 bool wsag_batch_holds(const wsag_db_t *db, const wsag_table_t *table, int column, const char *text);
 
-/** Sets *lacks if rows are held back, and neither they nor the table have such a row. */
-wsag_error_t *wsag_batch_lacks(bool *lacks, wsag_db_t *db, const wsag_table_t *table, int column,
-                               const char *text);
+/** A set that lasts as long as the batch: the ids that no agreement has. NULL for a reader. */
+apr_hash_t *wsag_batch_unused_ids(const wsag_db_t *db);
 
 /** Only while rows are held back: remember something that was read, until the next write. */
 void wsag_batch_note(wsag_db_t *db, const char *fact);

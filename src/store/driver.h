@@ -48,9 +48,14 @@ struct wsag_db_t {
     apr_pool_t *pool;             /* closes the connection */
     apr_hash_t *table_sql;        /* table.c's */
     struct wsag_batch_t *batch;   /* batch.c's */
+    struct wsag_memo_t *memo;     /* memo.c's; NULL in the writer */
+    bool spoils_memos;            /* the batch in hand does */
     wsag_db_t *next_idle;         /* store.c's */
     struct wsag_intent_t *intent; /* of the transaction in hand; or NULL */
 };
+
+/** For a driver's prepared statements: a table whose keys are SQL, with APR_HASH_KEY_STRING. */
+apr_hash_t *wsag_statement_hash_make(apr_pool_t *pool);
 
 typedef enum wsag_access_t {
     WSAG_ACCESS_READ,

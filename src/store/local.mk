@@ -18,6 +18,7 @@ libstore_la_SOURCES = \
 	src/store/format.c src/store/format.h \
 	src/store/groups.c src/store/groups.h \
 	src/store/libpq.c src/store/libpq.h \
+	src/store/memo.c src/store/memo.h \
 	src/store/overview.c src/store/overview.h \
 	src/store/peers.c src/store/peers.h \
 	src/store/permits.c src/store/permits.h \
@@ -33,6 +34,7 @@ libstore_la_SOURCES = \
 	src/store/sites.c src/store/sites.h \
 	src/store/trade.c src/store/trade.h \
 	src/store/sqlite.c \
+	src/store/sqlite_files.c src/store/sqlite_files.h \
 	src/store/store.c src/store/store.h \
 	src/store/subscriptions.c src/store/subscriptions.h \
 	src/store/successions.c src/store/successions.h \

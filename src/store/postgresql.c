@@ -24,6 +24,7 @@ typedef struct connection_t {
     const char *url;
     bool writes;
     bool plans_afresh;
+    bool snapshot_due;    /* a reader begins one with its first statement, which may never come */
     PGconn *session;      /* NULL after a failure to connect again */
     apr_hash_t *prepared; /* the name of each statement; it has a pool for the session */
     int ahead;            /* statements that were queued after the last sync */
@@ -219,6 +220,9 @@ static wsag_value_t read_value(const PGresult *result, int row, int column)
 static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
 {
     connection_t *connection = (connection_t *)db;
+    if (connection->snapshot_due)
+        WSAG_TRY(command(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+    connection->snapshot_due = false;
     WSAG_TRY(choose_planning(connection, statement));
     WSAG_TRY(queue(connection, statement));
     if (!statement->row && !statement->new_key && connection->ahead < MOST_AHEAD)
@@ -246,7 +250,7 @@ static wsag_error_t *open_session(connection_t *connection, wsag_access_t access
 {
     apr_pool_t *pool = apr_hash_pool_get(connection->prepared);
     apr_pool_clear(pool);
-    connection->prepared = apr_hash_make(pool);
+    connection->prepared = wsag_statement_hash_make(pool);
     connection->session = NULL;
     connection->ahead = connection->syncs = 0;
     WSAG_TRY(wsag_libpq_connect(&connection->session, connection->url, access));
@@ -269,8 +273,9 @@ static wsag_error_t *begin(wsag_db_t *db)
     connection_t *connection = (connection_t *)db;
     WSAG_TRY(revive(connection));
     connection->plans_afresh = false;
-    if (!connection->writes)
-        return command(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    connection->snapshot_due = !connection->writes;
+    if (connection->snapshot_due)
+        return NULL;
     WSAG_TRY(command(connection, "BEGIN ISOLATION LEVEL READ COMMITTED"));
     WSAG_TRY(command(connection, WSAG_LIBPQ_LOCK));
     return settle(db);
@@ -279,6 +284,8 @@ static wsag_error_t *begin(wsag_db_t *db)
 static wsag_error_t *end(wsag_db_t *db, bool commit)
 {
     connection_t *connection = (connection_t *)db;
+    if (connection->snapshot_due)
+        return NULL;
     if (!commit)
         wsag_error_clear(settle(db));
     WSAG_TRY(command(connection, commit ? "COMMIT" : "ROLLBACK"));

@@ -1,8 +1,7 @@
-#include <pthread.h>
-
 #include <sqlite3.h>
 
 #include "store/format.h"
+#include "store/sqlite_files.h"
 
 #define APPLICATION_ID 0x57534147 /* "WSAG" */
 
@@ -88,7 +87,10 @@ static wsag_error_t *begin(wsag_db_t *db)
 
 static wsag_error_t *end(wsag_db_t *db, bool commit)
 {
-    return execute(db, &(wsag_statement_t){.sql = commit ? "COMMIT" : "ROLLBACK"});
+    wsag_error_t *err = execute(db, &(wsag_statement_t){.sql = commit ? "COMMIT" : "ROLLBACK"});
+    if (!commit)
+        wsag_sqlite_drop_unwritten(((connection_t *)db)->sqlite);
+    return err;
 }
 
 static wsag_error_t *run_script(connection_t *connection, const char *script)
@@ -124,25 +126,6 @@ static wsag_error_t *upgrade(connection_t *connection, wsag_access_t access)
     return NULL;
 }
 
-static int keep_path(WSAG_UNUSED sqlite3_vfs *vfs, const char *path, int room, char *kept)
-{
-    return (int)strlen(path) < room && apr_cpystrn(kept, path, (size_t)room) ? SQLITE_OK
-                                                                             : SQLITE_CANTOPEN;
-}
-
-/* SQLite makes every path absolute, but a daemon that gave up root may not be able to traverse
- * the folders above its site. */
-static sqlite3_vfs relative_paths;
-
-static void configure_library(void)
-{
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* its counters share one lock */
-    relative_paths = *sqlite3_vfs_find(NULL);
-    relative_paths.zName = "wsag";
-    relative_paths.xFullPathname = keep_path;
-    sqlite3_vfs_register(&relative_paths, 0);
-}
-
 static void disconnect(void *sqlite)
 {
     sqlite3_close(sqlite);
@@ -151,11 +134,8 @@ static void disconnect(void *sqlite)
 wsag_error_t *wsag_sqlite_connect(wsag_db_t **db, const char *path, wsag_access_t access,
                                   apr_pool_t *pool)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, configure_library);
-
     connection_t *connection = WSAG_NEW(pool, connection_t);
-    connection->prepared = apr_hash_make(pool);
+    connection->prepared = wsag_statement_hash_make(pool);
     connection->writes = access != WSAG_ACCESS_READ;
     connection->db = (wsag_db_t){
         .execute = execute,
@@ -173,7 +153,7 @@ wsag_error_t *wsag_sqlite_connect(wsag_db_t **db, const char *path, wsag_access_
 
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
                 (access == WSAG_ACCESS_CREATE ? SQLITE_OPEN_CREATE : 0);
-    int status = sqlite3_open_v2(path, &connection->sqlite, flags, relative_paths.zName);
+    int status = sqlite3_open_v2(path, &connection->sqlite, flags, wsag_sqlite_files());
     wsag_pool_own(pool, connection->sqlite, disconnect);
     if (status != SQLITE_OK)
         return failure(connection);
@@ -191,7 +171,7 @@ static wsag_error_t *copy(connection_t *source, const char *to, apr_pool_t *pool
 {
     connection_t target = {0};
     int status = sqlite3_open_v2(to, &target.sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
-                                 relative_paths.zName);
+                                 wsag_sqlite_files());
     wsag_pool_own(pool, target.sqlite, disconnect);
     sqlite3_backup *backup =
         status ? NULL : sqlite3_backup_init(target.sqlite, "main", source->sqlite, "main");

@@ -7,6 +7,7 @@
 #include "base/latch.h"
 #include "base/metrics.h"
 #include "store/batch.h"
+#include "store/memo.h"
 #include "store/trail.h"
 
 #define SQLITE_SCHEME "sqlite:"
@@ -19,6 +20,8 @@ struct wsag_store_t {
     const char *url;
     wsag_db_t *writing;
     pthread_t writer;
+    bool shared;
+    _Atomic int64_t spoilings; /* of readers' memos */
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t submitted;
@@ -54,6 +57,7 @@ wsag_error_t *wsag_store_begin_reading(wsag_db_t **db, wsag_store_t *store)
     pthread_mutex_unlock(&store->lock);
     if (!reader)
         WSAG_TRY(connect_to(&reader, store->url, WSAG_ACCESS_READ));
+    wsag_memo_enter(reader, store->spoilings + wsag_metrics_now() / WSAG_MEMO_LIFE);
     wsag_error_t *err = reader->begin(reader);
     if (err)
         apr_pool_destroy(reader->pool);
@@ -82,20 +86,35 @@ static wsag_error_t *commit_batch(wsag_db_t *db, wsag_transaction_t *batch)
     for (; batch; batch = batch->next) {
         if (!batch->body)
             continue;
-        if (!members++)
+        if (!members++) {
             WSAG_TRY(wsag_batch_begin(db));
+            WSAG_TRY(wsag_store_seek_agreements(db, batch));
+        }
         WSAG_TRY(wsag_batch_run(db, batch));
     }
     return members ? wsag_batch_commit(db) : NULL;
 }
 
-static void run_batch(wsag_db_t *db, wsag_transaction_t *batch, int size)
+/* Also after a lost batch, which may be durable all the same. */
+static void outlast_memos(wsag_store_t *store)
 {
+    store->writing->spoils_memos = false;
+    store->spoilings++;
+    apr_time_t end = wsag_metrics_now() + WSAG_MEMO_LIFE;
+    for (apr_time_t now; store->shared && (now = wsag_metrics_now()) < end;)
+        apr_sleep(end - now);
+}
+
+static void run_batch(wsag_store_t *store, wsag_transaction_t *batch, int size)
+{
+    wsag_db_t *db = store->writing;
     apr_time_t began = wsag_metrics_now();
     wsag_error_t *lost = commit_batch(db, batch);
     wsag_metrics_commit(size, lost != NULL, began);
     if (lost)
         wsag_error_clear(db->end(db, false)); /* the database may have done so itself */
+    if (db->spoils_memos)
+        outlast_memos(store);
     while (batch) {
         wsag_transaction_t *transaction = batch;
         batch = batch->next;
@@ -145,7 +164,7 @@ static void *write_batches(void *argument)
         pthread_mutex_unlock(&store->lock);
         if (!batch)
             return NULL;
-        run_batch(store->writing, batch, size);
+        run_batch(store, batch, size);
     }
 }
 
@@ -237,6 +256,7 @@ wsag_error_t *wsag_store_open(wsag_store_t **opened, const char *url, bool creat
     wsag_store_t *store = WSAG_NEW(pool, wsag_store_t);
     *store = (wsag_store_t){
         .url = apr_pstrdup(pool, url),
+        .shared = wsag_store_is_shared(url),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .submitted = PTHREAD_COND_INITIALIZER,
         .queue_end = &store->queue,

@@ -36,7 +36,8 @@ struct wsag_transaction_t {
     /** Takes the error. NULL means that the writes are durable. After WSAG_ERR_UNAVAILABLE they
      * may be or not; after any other error they are not. */
     void (*done)(wsag_transaction_t *transaction, wsag_error_t *err);
-    bool lost; /* for `done`: the failure is that of its whole batch */
+    const char *sought; /* the id of an agreement that it expects not to find; or NULL */
+    bool lost;          /* for `done`: the failure is that of its whole batch */
 
     wsag_transaction_t *next;     /* private */
     wsag_error_t *err;            /* private */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "store/batch.h"
+#include "store/memo.h"
 
 typedef struct table_sql_t {
     const wsag_table_t *table;
@@ -9,6 +10,19 @@ typedef struct table_sql_t {
     const char *names;
     const char *insert_rows[WSAG_MOST_ROWS]; /* made when needed */
 } table_sql_t;
+
+/* A statement can begin with kilobytes of column names, and its end tells it apart. */
+static unsigned hash_ending(const char *sql, apr_ssize_t *length)
+{
+    *length = (apr_ssize_t)strlen(sql);
+    apr_ssize_t hashed = WSAG_MIN(*length, 48);
+    return apr_hashfunc_default(sql + *length - hashed, &hashed) + (unsigned)*length;
+}
+
+apr_hash_t *wsag_statement_hash_make(apr_pool_t *pool)
+{
+    return apr_hash_make_custom(pool, hash_ending);
+}
 
 static void add_item(wsag_text_t *list, const char *separator, const char *item)
 {
@@ -104,6 +118,7 @@ void *wsag_table_copy(const wsag_table_t *table, const void *record, apr_pool_t 
 static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
 {
     WSAG_TRY(wsag_batch_make_way(db, statement));
+    db->spoils_memos = db->spoils_memos || wsag_memo_is_spoilt_by(statement->sql);
     return db->execute(db, statement);
 }
 

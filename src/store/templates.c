@@ -1,6 +1,6 @@
 #include "store/templates.h"
 
-#include "store/table.h"
+#include "store/memo.h"
 
 static const wsag_column_t columns[] = {
     WSAG_COLUMN(wsag_version_t, SERIAL, key),       WSAG_COLUMN(wsag_version_t, FIXED, name),
@@ -31,9 +31,9 @@ wsag_error_t *wsag_store_template(wsag_version_t **version, wsag_db_t *db, int64
 wsag_error_t *wsag_store_template_named(wsag_version_t **version, wsag_db_t *db, const char *name,
                                         int number, apr_pool_t *pool)
 {
-    return wsag_db_find(version, db, &table,
-                        "WHERE name = ?1 AND ?2 IN (0, version) ORDER BY version DESC LIMIT 1",
-                        WSAG_ARGS(WSAG_STRING(name), WSAG_NUMBER(number)), pool);
+    return wsag_db_recall(version, db, &table,
+                          "WHERE name = ?1 AND ?2 IN (0, version) ORDER BY version DESC LIMIT 1",
+                          WSAG_ARGS(WSAG_STRING(name), WSAG_NUMBER(number)), pool);
 }
 
 wsag_error_t *wsag_store_templates(apr_array_header_t **versions, wsag_db_t *db, bool retired_too,

@@ -1,6 +1,6 @@
 #include "store/users.h"
 
-#include "store/table.h"
+#include "store/memo.h"
 
 static const wsag_column_t columns[] = {
     WSAG_COLUMN(wsag_user_t, SERIAL, key),        WSAG_COLUMN(wsag_user_t, FIXED, name),
@@ -45,9 +45,9 @@ wsag_error_t *wsag_store_credential_holder(wsag_user_t **user, wsag_db_t *db,
                                            wsag_credential_kind_t kind, const char *digest,
                                            apr_pool_t *pool)
 {
-    return wsag_db_find(user, db, &table,
-                        "JOIN credentials ON holder = key WHERE digest = ?1 AND kind = ?2",
-                        WSAG_ARGS(WSAG_STRING(digest), WSAG_NUMBER(kind)), pool);
+    return wsag_db_recall(user, db, &table,
+                          "JOIN credentials ON holder = key WHERE digest = ?1 AND kind = ?2",
+                          WSAG_ARGS(WSAG_STRING(digest), WSAG_NUMBER(kind)), pool);
 }
 
 wsag_error_t *wsag_store_check_unused(void *pool, wsag_db_t *db)

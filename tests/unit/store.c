@@ -3,8 +3,11 @@
 
 #include "base/latch.h"
 #include "store/accounts.h"
+#include "store/agreements.h"
 #include "store/batch.h"
 #include "store/bookings.h"
+#include "store/templates.h"
+#include "store/users.h"
 #include "tests/unit/harness.h"
 
 #define ADD_USER                                                                                   \
@@ -199,9 +202,104 @@ static void writers_take_turns_and_a_reader_keeps_its_snapshot(void)
     wsag_store_end_reading(store, db);
 }
 
+static wsag_error_t *change_token(void *digest, wsag_db_t *db)
+{
+    return wsag_store_set_credential(db, &(wsag_user_t){.key = 1}, WSAG_CREDENTIAL_TOKEN, digest);
+}
+
+static wsag_error_t *set_expiry(void *expires, wsag_db_t *db)
+{
+    return wsag_store_update_user(db, &(wsag_user_t){.key = 1, .expires = *(int *)expires});
+}
+
+static wsag_error_t *add_version(void *number, wsag_db_t *db)
+{
+    wsag_version_t version = {.name = "t", *(int *)number, .template_id = "t", .added_by = "a"};
+    return wsag_store_add_template(db, &version, "");
+}
+
+static const char *remembered(wsag_store_t *store, const char *digest)
+{
+    wsag_db_t *db;
+    wsag_user_t *user;
+    wsag_version_t *latest;
+    ASSERT_OK(wsag_store_begin_reading(&db, store));
+    ASSERT_OK(wsag_store_credential_holder(&user, db, WSAG_CREDENTIAL_TOKEN, digest, test_pool));
+    ASSERT_OK(wsag_store_template_named(&latest, db, "t", 0, test_pool));
+    wsag_store_end_reading(store, db);
+    return apr_psprintf(test_pool, "%d %d", user ? (int)user->expires : -1,
+                        latest ? latest->version : 0);
+}
+
+static void an_acknowledged_change_is_in_force_for_every_reader(void)
+{
+    const char *url = test_store_url();
+    wsag_store_t *store = open_store(url);
+    wsag_store_t *reading = wsag_store_is_shared(url) ? open_store(url) : store;
+    ASSERT_OK(wsag_store_transact(store, add_user, "alice"));
+    for (int round = 1; round <= 10; round++) {
+        int last = round - 1;
+        ASSERT_OK(wsag_store_transact(store, change_token, "old"));
+        ASSERT_TEXT(remembered(reading, "old"), apr_psprintf(test_pool, "%d %d", last, last));
+        ASSERT_OK(wsag_store_transact(store, set_expiry, &round));
+        ASSERT_TEXT(remembered(reading, "old"), apr_psprintf(test_pool, "%d %d", round, last));
+        ASSERT_OK(wsag_store_transact(store, add_version, &round));
+        ASSERT_TEXT(remembered(reading, "old"), apr_psprintf(test_pool, "%d %d", round, round));
+        ASSERT_OK(wsag_store_transact(store, change_token, "new"));
+        ASSERT_TEXT(remembered(reading, "old"), apr_psprintf(test_pool, "-1 %d", round));
+    }
+}
+
+static wsag_error_t *add_if_absent(wsag_transaction_t *transaction, wsag_db_t *db)
+{
+    wsag_agreement_t *earlier;
+    WSAG_TRY(wsag_store_agreement(&earlier, db, transaction->sought, test_pool));
+    if (earlier)
+        return wsag_errorf(WSAG_ERR_REFUSED, "found");
+    wsag_agreement_t agreement = {
+        .id = transaction->sought, .owner = "a", .agreement_id = "a", .template = 1};
+    return wsag_store_add_agreement(db, &agreement, "");
+}
+
+static wsag_error_t *submit_seekers(void *array, WSAG_UNUSED wsag_db_t *db)
+{
+    for (member_t *member = array; member->transaction.sought; member++) {
+        member->transaction.body = add_if_absent;
+        member->transaction.done = finish_member;
+        member->latch = (wsag_latch_t)WSAG_LATCH;
+        wsag_store_submit(batching, &member->transaction);
+    }
+    return NULL;
+}
+
+static const char *outcomes_of_seeking(const char *ids)
+{
+    member_t members[8] = {0};
+    for (int i = 0; ids[i]; i++)
+        members[i].transaction.sought = apr_pstrndup(test_pool, ids + i, 1);
+    ASSERT_OK(wsag_store_transact(batching, submit_seekers, members));
+    char *outcomes = apr_pstrdup(test_pool, ids);
+    for (int i = 0; ids[i]; i++) {
+        wsag_error_t *err = wsag_latch_wait(&members[i].latch);
+        outcomes[i] = (char)(!err ? '+' : err->code == WSAG_ERR_REFUSED ? '=' : '!');
+        wsag_error_clear(err);
+    }
+    return outcomes;
+}
+
+static void a_sought_id_is_found_in_its_own_batch_and_in_later_ones(void)
+{
+    batching = open_store(test_store_url());
+    ASSERT_OK(wsag_store_transact(batching, add_version, &(int){1}));
+    ASSERT_TEXT(outcomes_of_seeking("abab"), "++==");
+    ASSERT_TEXT(outcomes_of_seeking("cbdac"), "+=+==");
+}
+
 CU_TestInfo tests[] = {
     TEST(text_and_numbers_mean_the_same),
     TEST(each_member_of_a_batch_is_kept_or_undone_alone),
     TEST(writers_take_turns_and_a_reader_keeps_its_snapshot),
+    TEST(an_acknowledged_change_is_in_force_for_every_reader),
+    TEST(a_sought_id_is_found_in_its_own_batch_and_in_later_ones),
     CU_TEST_INFO_NULL,
 };
