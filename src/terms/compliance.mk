@@ -18,6 +18,7 @@ libterms_la_SOURCES += \
 	src/terms/declarations.c src/terms/declarations.h \
 	src/terms/location.c src/terms/location.h \
 	src/terms/path.c src/terms/path.h \
+	src/terms/pattern.c src/terms/pattern.h \
 	src/terms/schemas.c src/terms/schemas.h \
 	src/terms/template.c src/terms/template.h \
 	src/terms/xpath.c src/terms/xpath.h

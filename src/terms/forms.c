@@ -2,10 +2,9 @@
 #include <strings.h>
 
 #include <apr_lib.h>
-#include <libxml/tree.h>
-#include <libxml/xmlregexp.h>
 
 #include "terms/parser.h"
+#include "terms/pattern.h"
 
 static const char *const statistics[] = {
     [WSAG_STATISTIC_AVG] = "avg",     [WSAG_STATISTIC_MIN] = "min",
@@ -86,11 +85,6 @@ wsag_error_t *wsag_parse_membership(wsag_parser_t *parser, wsag_operand_t *left,
     return NULL;
 }
 
-static void free_pattern(void *pattern)
-{
-    xmlRegFreeRegexp(pattern);
-}
-
 /* A pattern matches the whole string anyway, and XML Schema would read anchors as text. */
 static const char *without_anchors(const char *pattern, apr_pool_t *pool)
 {
@@ -110,10 +104,9 @@ static wsag_error_t *parse_pattern(wsag_parser_t *parser, const wsag_operand_t *
         return WSAG_REFUSE(parser, sign, "a pattern matches a string, not a %s",
                            wsag_type_names[subject->type]);
     xmlRegexp *pattern =
-        xmlRegexpCompile(BAD_CAST without_anchors(token->value.string, parser->pool));
+        wsag_pattern_compile(without_anchors(token->value.string, parser->pool), parser->pool);
     if (!pattern)
         return WSAG_REFUSE(parser, token, "this is not a pattern as XML Schema has them");
-    wsag_pool_own(parser->pool, pattern, free_pattern);
     wsag_operand_t untyped = {subject->target + 1, WSAG_NO_OPERAND};
     wsag_parser_step(parser, WSAG_STEP_CONSTANT, &untyped)->constant.pattern = pattern;
     wsag_parser_step(parser, WSAG_STEP_APPLY, subject)->apply = wsag_operation_match;

@@ -139,6 +139,7 @@ static void faults_name_their_position(void)
         {"true ? 1 : 1s", "position 6: '?' chooses between a number and a duration"},
         {"length(state) > 1", "position 1: unknown function 'length'"},
         {"state =~ '('", "position 10: this is not a pattern"},
+        {"state =~ '[a\x90\xa2\xd4\xdb]'", "position 10: this is not a pattern"},
         {"x =~ 'a'", "position 3: a pattern matches a string, not a number"},
         {"state =~ state", "position 10: expected a pattern in quotes"},
         {"`x", "position 1: the name has no closing `"},

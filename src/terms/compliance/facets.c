@@ -1,5 +1,7 @@
 #include "terms/compliance/facets.h"
 
+#include "terms/pattern.h"
+
 enum {
     MAX_SHOWN_BYTES = 200,
     MAX_ALLOWED_BYTES = 2000
@@ -38,11 +40,6 @@ static void free_value(void *value)
     xmlSchemaFreeValue(value);
 }
 
-static void free_pattern(void *pattern)
-{
-    xmlRegFreeRegexp(pattern);
-}
-
 static wsag_error_t *bad_value(const wsag_facet_t *facet, const xmlNode *node, const char *wanted,
                                apr_pool_t *pool)
 {
@@ -67,15 +64,9 @@ static wsag_error_t *read_value(wsag_facet_t *facet, const wsag_simple_t *type, 
     return NULL;
 }
 
-static void ignore_error(WSAG_UNUSED void *context, WSAG_UNUSED xmlError *error)
-{
-}
-
 static wsag_error_t *read_pattern(wsag_facet_t *facet, const xmlNode *node, apr_pool_t *pool)
 {
-    xmlSetStructuredErrorFunc(NULL, ignore_error);
-    facet->pattern = xmlRegexpCompile((const xmlChar *)facet->text);
-    wsag_pool_own(pool, facet->pattern, free_pattern);
+    facet->pattern = wsag_pattern_compile(facet->text, pool);
     return facet->pattern ? NULL : bad_value(facet, node, "an XML Schema regular expression", pool);
 }
 
