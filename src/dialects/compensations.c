@@ -5,7 +5,6 @@
 
 #include "dialects/guarantees.h"
 #include "dialects/times.h"
-#include "terms/factory/editing.h"
 #include "terms/period.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -55,7 +54,7 @@ static void fix_interval(wsag_rewrite_t *rewrite, xmlNode *assessment)
         interval =
             interval ? interval : wsag_rewrite_add(rewrite, assessment, "TimeInterval", NULL);
         WSAG_REPAIR(rewrite, interval, "read the interval '%s' as %s", written, period);
-        wsag_edit_set(interval, period);
+        wsag_rewrite_retext(rewrite, interval, period);
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include "dialects/model.h"
 #include "dialects/times.h"
-#include "terms/factory/editing.h"
 
 static const char *const roles[] = {"AgreementResponder", "AgreementInitiator"};
 
@@ -50,7 +49,8 @@ static void fix_provider(wsag_rewrite_t *rewrite, xmlNode *context)
         return;
     WSAG_REPAIR(rewrite, stated ? stated : context, "%s ServiceProvider as %s",
                 stated ? "wrote the" : "no role is stated; took the", role);
-    wsag_edit_set(stated ? stated : wsag_rewrite_add(rewrite, context, model.name, NULL), role);
+    wsag_rewrite_retext(
+        rewrite, stated ? stated : wsag_rewrite_add(rewrite, context, model.name, NULL), role);
 }
 
 /* iAgree gives whole hours east of Greenwich. The zones named Etc/GMT count the other way. */

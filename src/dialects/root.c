@@ -42,8 +42,9 @@ static void read_declaration(wsag_rewrite_t *rewrite, xmlNs *declared, const xml
     if (!declared->prefix)
         return;
     const char *before = apr_hash_get(rewrite->prefixes, declared->prefix, APR_HASH_KEY_STRING);
-    apr_hash_set(rewrite->prefixes, declared->prefix, APR_HASH_KEY_STRING,
-                 !before || wsag_same(before, namespace) ? namespace : "");
+    if (!wsag_same(before, namespace)) /* copies, since its element may be dropped */
+        apr_hash_set(rewrite->prefixes, apr_pstrdup(rewrite->pool, (const char *)declared->prefix),
+                     APR_HASH_KEY_STRING, before ? "" : apr_pstrdup(rewrite->pool, namespace));
 }
 
 static void read_declarations(wsag_rewrite_t *rewrite, xmlNode *element)

@@ -3,7 +3,6 @@
 
 #include "dialects/model.h"
 #include "terms/compliance/nodes.h"
-#include "terms/factory/editing.h"
 
 #define REQUIRED WSAG_MODEL_REQUIRED
 #define REPEATS WSAG_MODEL_REPEATS
@@ -380,7 +379,7 @@ static void end_template(wsag_rewrite_t *rewrite, xmlNode *root)
         return;
     WSAG_REPAIR(rewrite, copy, "replaced the TemplateId '%s' with the template's own, '%s'",
                 written, id);
-    wsag_edit_set(copy, id);
+    wsag_rewrite_retext(rewrite, copy, id);
 }
 
 static const wsag_model_t offer = {

@@ -68,6 +68,13 @@ def test_lines_are_right_in_a_long_file(person):
     assert f"-:{line_of(long, 'Importante')}: repaired: read Importante" in convert(person, long).err
 
 
+@pytest.mark.parametrize("name, text", [("TemplateId", "other"), ("ServiceProvider", "agreementresponder")])
+def test_markup_is_not_lost_in_the_repair_of_a_value(person, name, text):
+    odd = re.sub(r"wsag:Agreement(Id)?\b", r"wsag:Template\1", ATOS)
+    odd = re.sub(rf"(<wsag:{name}>)[^<]*", rf'\1{text}<x:Note xmlns:x="urn:x"/>', odd)
+    assert f"{name} holds <Note>, where only text has a meaning" in convert(person, odd, code=2).err
+
+
 def test_nothing_is_dropped(person):
     odd = ATOS.replace("<wsag:Terms>", '<wsag:Signed by="ana--b"/><wsag:Terms colour="red">')
     odd = odd.replace("<wsag:ServiceLevelObjective>", "<wsag:Escalation>phone</wsag:Escalation><wsag:ServiceLevelObjective>", 1)
