@@ -102,7 +102,7 @@ static wsag_error_t *read_epoch(apr_time_t *time, const char *cell)
 {
     size_t size = strspn(cell, DIGITS);
     apr_interval_time_t unit = size <= 10 ? WSAG_SECOND : WSAG_SECOND / 1000;
-    if (size != 9 && size != 10 && size != 12 && size != 13)
+    if (*cell == '0' || (size != 9 && size != 10 && size != 12 && size != 13))
         return wsag_errorf(
             WSAG_ERR_INVALID,
             "'%.60s' is neither a date nor seconds since 1970; save times as 2027-03-01 14:00",

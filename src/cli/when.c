@@ -232,7 +232,8 @@ wsag_error_t *wsag_when_parse_past(apr_time_t *time, const char *text, apr_time_
         apr_interval_time_t length;
         WSAG_TRY(wsag_span_parse(&length, wsag_trim(apr_pstrmemdup(pool, text, size - ago), pool)));
         *time = now - length;
-        return NULL;
+        return *time >= WSAG_SECOND ? NULL
+                                    : wsag_errorf(WSAG_ERR_INVALID, "'%.60s' is before 1970", text);
     }
     *time = WSAG_NEVER;
     for (int days = 1; days <= 7 && *time > now; days += 6) {

@@ -55,6 +55,7 @@ static void bad_rows_are_named(void)
 {
     static const char *const cases[][2] = {
         {"", "has no header"},
+        {"time,x\n0000000000,1\n", "row 2: '0000000000' is neither a date nor seconds"},
         {"time,x\n", "holds no samples"},
         {"time,x\r\n\r\n" FIRST ",99,5\r\n", "row 3: it has 3 cells and the header has 2"},
         {"time;x\n" FIRST ";1,234\n", "row 2: '1,234' could be a decimal or thousands"},

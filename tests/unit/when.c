@@ -136,6 +136,8 @@ static void a_time_alone_counts_from_a_start_or_back_from_now(void)
     }
     ASSERT_OK(wsag_when_parse_past(&time, "5 minutes ago", now, test_pool));
     CU_ASSERT_EQUAL(time, now - 5 * WSAG_MINUTE);
+    ASSERT_FAILS(wsag_when_parse_past(&time, "9999 weeks ago", now, test_pool), WSAG_ERR_INVALID,
+                 "is before 1970");
 }
 
 CU_TestInfo tests[] = {
