@@ -271,7 +271,7 @@ wsag_error_t *wsag_monitor_amend(wsag_monitor_t *monitor, const wsag_sample_t *s
                                  size_t count, const wsag_monitor_options_t *options,
                                  apr_pool_t *scratch_pool)
 {
-    for (const wsag_sample_t *sample = samples; sample < samples + count; sample++) {
+    for (const wsag_sample_t *sample = samples; count--; sample++) {
         const apr_array_header_t *readers =
             wsag_measured_at(monitor->rules->variables, sample->metric)->readers;
         for (int i = 0; i < readers->nelts; i++) {

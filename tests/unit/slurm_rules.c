@@ -1,6 +1,9 @@
 /* The parts of the Slurm adapter that need no Slurm. */
 #include "tests/unit/harness.h"
 
+#include <stdlib.h>
+
+#include "base/file.h"
 #include "jobs/slurm/load.h"
 #include "jobs/slurm/verdict.h"
 
@@ -33,10 +36,29 @@ static void lists_of_nodes_are_read(void)
                  {"a,n[08,10],b", 3},
                  {"r[1-2]x[1-2]", 2},
                  {"n[09],r[1,2]x2", 3},
+                 {"n[08-9223372036854775807]", 3},
                  {"n[08", 0}};
     wsag_partition_t partition = partition_of("a n08 n09 n10 r1x2 r2x2");
     for (size_t i = 0; i < WSAG_COUNT(cases); i++)
         CU_ASSERT_EQUAL(wsag_partition_cores_on(&partition, cases[i].list), cases[i].nodes * CORES);
+}
+
+static void numbers_out_of_range_do_not_wrap(void)
+{
+    static const char sinfo[] =
+        "#!/bin/sh\necho 'n|all*|8|4294967296|4294967296|9223372036854775807|"
+        "9223372036854775807-614739456000000000:00:00|up|idle|'";
+    const char *folder = test_folder(), *path = apr_pstrdup(test_pool, getenv("PATH"));
+    wsag_partition_t partition;
+    ASSERT_OK(wsag_file_write(apr_pstrcat(test_pool, folder, "/sinfo", NULL), sinfo, strlen(sinfo),
+                              0700, test_pool));
+    setenv("PATH", folder, true);
+    wsag_error_t *err = wsag_cluster_partition(&partition, NULL, NULL, test_pool);
+    setenv("PATH", path, true);
+    ASSERT_OK(err);
+    CU_ASSERT_EQUAL(partition.cores, INT64_C(65535) * 65535);
+    CU_ASSERT_EQUAL(partition.memory_per_core, 1024 * 1024);
+    CU_ASSERT_EQUAL(partition.longest_job, 65535 * WSAG_DAY + UINT32_MAX * WSAG_SECOND);
 }
 
 static apr_time_t at(int64_t second)
@@ -174,6 +196,7 @@ static void a_job_is_lost_only_if_slurm_took_it(void)
 
 CU_TestInfo tests[] = {
     TEST(lists_of_nodes_are_read),
+    TEST(numbers_out_of_range_do_not_wrap),
     TEST(the_load_leaves_what_slurm_has_free),
     TEST(a_job_on_a_draining_node_keeps_its_cores),
     TEST(no_report_costs_the_provider_anything),

@@ -52,15 +52,23 @@ static const char *const final_states[] = {"COMPLETED", "FAILED",        "CANCEL
                                            "TIMEOUT",   "OUT_OF_MEMORY", "DEADLINE",
                                            "NODE_FAIL", "BOOT_FAIL",     "PREEMPTED"};
 
+/* Slurm's numbers have 32 bits, and its counts of a node's parts 16. Nothing here can then
+ * overflow, whatever it prints. */
+static int64_t number_up_to(const char *text, int64_t most)
+{
+    int64_t number = strtoll(text, NULL, 10);
+    return WSAG_MAX(WSAG_MIN(number, most), 0);
+}
+
 static int64_t number(const char *text)
 {
-    return strtoll(text, NULL, 10);
+    return number_up_to(text, UINT32_MAX);
 }
 
 /* Anything else, such as "N/A" or "Unknown", is a time that has not come. */
 static apr_time_t instant(const char *text)
 {
-    int64_t seconds = number(text);
+    int64_t seconds = number_up_to(text, INT64_MAX);
     return seconds > 0 && seconds < WSAG_NEVER / WSAG_SECOND ? seconds * WSAG_SECOND : WSAG_NEVER;
 }
 
@@ -104,8 +112,8 @@ static apr_interval_time_t time_limit(const char *text)
     int64_t seconds = 0;
     for (const char *at = dash ? dash + 1 : text; at;
          at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL)
-        seconds = seconds * 60 + number(at);
-    return (dash ? number(text) * WSAG_DAY : 0) + seconds * WSAG_SECOND;
+        seconds = WSAG_MIN(seconds * 60 + number(at), UINT32_MAX);
+    return (dash ? number_up_to(text, UINT16_MAX) * WSAG_DAY : 0) + seconds * WSAG_SECOND;
 }
 
 /* A node that merely does not respond is left to Slurm, which soon calls it down. */
@@ -120,7 +128,9 @@ static bool is_in_service(const char *const *row)
 
 static void add_node(wsag_partition_t *partition, const char *const *row, apr_pool_t *pool)
 {
-    int64_t cores = WSAG_MAX(number(row[NODE_SOCKETS]) * number(row[NODE_CORES_PER_SOCKET]), 1);
+    int64_t cores = WSAG_MAX(number_up_to(row[NODE_SOCKETS], UINT16_MAX) *
+                                 number_up_to(row[NODE_CORES_PER_SOCKET], UINT16_MAX),
+                             1);
     int64_t threads = WSAG_MAX(number(row[NODE_THREADS]) / cores, 1);
     int64_t mebibytes = number(row[NODE_MEMORY]); /* 1 unless slurm.conf gives it */
     int64_t share = mebibytes > 1 ? mebibytes / cores * MEBIBYTE : 0;
@@ -227,8 +237,7 @@ static const apr_array_header_t *read_licences(const char *text, apr_pool_t *poo
     char *rest = wsag_same(text, ABSENT) ? NULL : apr_pstrdup(pool, text);
     for (char *count; (count = strsep(&rest, ",;"));) {
         const char *name = strsep(&count, ":*");
-        wsag_demand_add(licences, name,
-                        count ? WSAG_MIN(WSAG_MAX(number(count), 0), UINT32_MAX) : 1);
+        wsag_demand_add(licences, name, count ? number(count) : 1);
     }
     return licences;
 }
