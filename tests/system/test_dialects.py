@@ -70,7 +70,7 @@ def test_lines_are_right_in_a_long_file(person):
 
 @pytest.mark.parametrize("name, text", [("TemplateId", "other"), ("ServiceProvider", "agreementresponder")])
 def test_markup_is_not_lost_in_the_repair_of_a_value(person, name, text):
-    odd = re.sub(r"wsag:Agreement(Id)?\b", r"wsag:Template\1", ATOS)
+    odd = re.sub(r"wsag:Agreement\b", "wsag:Template", ATOS).replace("<wsag:Template ", '<wsag:Template wsag:TemplateId="t" ')
     odd = re.sub(rf"(<wsag:{name}>)[^<]*", rf'\1{text}<x:Note xmlns:x="urn:x"/>', odd)
     assert f"{name} holds <Note>, where only text has a meaning" in convert(person, odd, code=2).err
 
