@@ -23,6 +23,14 @@ def test_a_tutorial_can_be_followed(name):
         reader.run("kill %1 && wait %1")
 
 
+def test_the_readme_gets_a_user_running():
+    with Reader() as reader:
+        assert "\nhello\n" in reader.follow("README", "Run a site")
+        reader.run("wsag ls --kind reservation | grep Observed")
+        for path in "", "services/AgreementFactory?wsdl", "api/agreements":
+            reader.run(f'curl --fail -sS --cacert site/ca.pem --user "admin:$(<site/admin.token)" https://localhost:8443/{path}')
+
+
 def as_user(name):
     return f"wsag --site site user add {name} | wsag login https://localhost:8443 --user {name} --ca site/ca.pem"
 
@@ -210,6 +218,10 @@ def test_each_link_leads_somewhere():
     found = [(name, path, anchor) for name in PAGES for path, anchor in links(name)]
     assert len(found) > 300
     assert [each for each in found if not each[1].exists() or each[2] and each[2] not in anchors(each[1].stem)] == []
+
+
+def test_the_readme_lists_each_page():
+    assert set(PAGES[1:]) - {path.stem for path, _ in links("README")} == set()
 
 
 def test_each_file_and_name_of_the_source_exists():
