@@ -6,6 +6,7 @@
 #include "agreement/repository.h"
 #include "base/config.h"
 #include "base/latch.h"
+#include "base/thread.h"
 #include "jobs/adapter.h"
 #include "store/agreements.h"
 #include "store/bookings.h"
@@ -62,8 +63,7 @@ typedef struct wsag_core_t {
     struct wsag_surveyor_t *surveyor;
     struct wsag_scheduler_t *scheduler;
     struct wsag_watches_t *watches;
-    pthread_t janitor;
-    bool has_janitor;
+    wsag_thread_t janitor;
 } wsag_core_t;
 
 /** Take up where the store left off. The caller fills in the public fields, and calls

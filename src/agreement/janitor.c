@@ -98,14 +98,10 @@ static void *keep_house(void *argument)
 
 wsag_error_t *wsag_janitor_start(wsag_core_t *core)
 {
-    int status = pthread_create(&core->janitor, NULL, keep_house, core);
-    core->has_janitor = !status;
-    return status ? wsag_error_system(status, "cannot start the janitor") : NULL;
+    return wsag_thread_start(&core->janitor, keep_house, core, "housekeeping");
 }
 
 void wsag_janitor_stop(wsag_core_t *core)
 {
-    if (core->has_janitor)
-        pthread_join(core->janitor, NULL);
-    core->has_janitor = false;
+    wsag_thread_join(&core->janitor);
 }

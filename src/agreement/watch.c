@@ -116,16 +116,14 @@ void wsag_watches_close(wsag_watches_t *watches, apr_time_t last)
 typedef struct request_t {
     wsag_watch_t watch;
     wsag_core_t *core;
+    wsag_changed_fn *has_changed;
     bool changed;
 } request_t;
 
 static wsag_error_t *compare(wsag_step_t *step, void *argument)
 {
     request_t *request = argument;
-    wsag_case_t *item;
-    WSAG_TRY(wsag_case_load(&item, step, request->watch.key));
-    request->changed = item->agreement.revision != request->watch.revision;
-    return NULL;
+    return request->has_changed(&request->changed, step, &request->watch);
 }
 
 static void begin_watching(void *waiter, wsag_error_t *err)
@@ -137,10 +135,26 @@ static void begin_watching(void *waiter, wsag_error_t *err)
         wsag_watches_add(request->core, &request->watch);
 }
 
+void wsag_watches_begin(wsag_core_t *core, wsag_watch_t watch, wsag_changed_fn *has_changed,
+                        apr_pool_t *pool)
+{
+    request_t *request = WSAG_NEW(pool, request_t);
+    *request = (request_t){watch, core, has_changed, false};
+    wsag_step_submit(core, WSAG_SITE, compare, request, begin_watching, request, pool);
+}
+
+static wsag_error_t *agreement_has_changed(bool *changed, wsag_step_t *step,
+                                           const wsag_watch_t *watch)
+{
+    wsag_case_t *item;
+    WSAG_TRY(wsag_case_load(&item, step, watch->key));
+    *changed = item->agreement.revision != watch->revision;
+    return NULL;
+}
+
 void wsag_core_watch(wsag_core_t *core, const wsag_agreement_t *found, apr_time_t until,
                      wsag_done_fn *done, void *waiter, apr_pool_t *pool)
 {
-    request_t *request = WSAG_NEW(pool, request_t);
-    *request = (request_t){{found->key, until, done, waiter, found->revision, NULL}, core, false};
-    wsag_step_submit(core, WSAG_SITE, compare, request, begin_watching, request, pool);
+    wsag_watch_t watch = {found->key, until, done, waiter, found->revision, NULL};
+    wsag_watches_begin(core, watch, agreement_has_changed, pool);
 }

@@ -4,6 +4,8 @@
 
 #include "agreement/core.h"
 
+struct wsag_step_t;
+
 typedef struct wsag_watches_t wsag_watches_t;
 
 typedef struct wsag_watch_t {
@@ -19,6 +21,14 @@ wsag_watches_t *wsag_watches_create(apr_pool_t *pool);
 
 /** Call it as a step finishes, so that no change falls between what the step saw and this. */
 void wsag_watches_add(wsag_core_t *core, wsag_watch_t *watch);
+
+/** Sets *changed to whether what is watched has left the watch's revision. */
+typedef wsag_error_t *wsag_changed_fn(bool *changed, struct wsag_step_t *step,
+                                      const wsag_watch_t *watch);
+
+/** Add a copy of `watch`, in a step that first asks whether it can be released at once. */
+void wsag_watches_begin(wsag_core_t *core, wsag_watch_t watch, wsag_changed_fn *has_changed,
+                        apr_pool_t *pool);
 
 /** `refusal` is why the agreement was erased, or NULL if it only changed. With WSAG_OK, its code is
  * WSAG_ERR_REFUSED. */

@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "broker/broker.h"
-#include "daemon/cluster.h"
+#include "daemon/slurm.h"
 
 wsag_error_t *wsag_check_adapter(const wsag_config_t *config)
 {
@@ -53,6 +53,6 @@ wsag_error_t *wsag_open_adapter(wsag_adapter_t **adapter, const wsag_config_t *c
         .launcher_died = end_without_launcher,
     };
     if (wsag_same(config->adapter, "slurm"))
-        return wsag_cluster_open_adapter(adapter, config, options, pool);
+        return wsag_daemon_open_slurm(adapter, config, options, pool);
     return wsag_local_adapter_open(adapter, options, pool);
 }

@@ -19,7 +19,7 @@
 #include "base/size.h"
 #include "broker/broker.h"
 #include "daemon/adapters.h"
-#include "daemon/cluster.h"
+#include "daemon/slurm.h"
 
 extern const wsag_embedded_t wsag_stock_templates[];
 
@@ -165,7 +165,7 @@ wsag_error_t *wsag_init(const char *site, const wsag_init_options_t *options, ap
     wsag_init_options_t sized = *options;
     const char *section = "";
     if (wsag_same(options->adapter, "slurm"))
-        WSAG_TRY(wsag_cluster_settings(&section, &sized, site, pool));
+        WSAG_TRY(wsag_daemon_slurm_settings(&section, &sized, site, pool));
     const char *text = apr_pstrcat(pool, write_config(site, &sized, pool), section, NULL);
     wsag_config_t *config;
     WSAG_TRY(wsag_config_parse(&config, text, "the new " WSAG_FILE_CONFIG, pool));

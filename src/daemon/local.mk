@@ -3,7 +3,6 @@ wsagd_SOURCES = \
 	src/daemon/adapters.c src/daemon/adapters.h \
 	src/daemon/backup.c src/daemon/backup.h \
 	src/daemon/charter.c src/daemon/charter.h \
-	src/daemon/cluster.c src/daemon/cluster.h \
 	src/daemon/doubts.c src/daemon/doubts.h \
 	src/daemon/init.c src/daemon/init.h \
 	src/daemon/main.c \
@@ -11,6 +10,7 @@ wsagd_SOURCES = \
 	src/daemon/privilege.c src/daemon/privilege.h \
 	src/daemon/reader.c src/daemon/reader.h \
 	src/daemon/reload.c src/daemon/reload.h \
+	src/daemon/slurm.c src/daemon/slurm.h \
 	src/daemon/serve.c src/daemon/serve.h \
 	src/daemon/signals.c src/daemon/signals.h
 nodist_wsagd_SOURCES = gen/stock_templates.c

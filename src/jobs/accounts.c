@@ -133,8 +133,8 @@ wsag_error_t *wsag_accounts_check_unused(const wsag_accounts_t *accounts,
     return NULL;
 }
 
-wsag_error_t *wsag_accounts_become(const wsag_accounts_t *accounts,
-                                   const wsag_unix_account_t *account)
+/* Take the account's identity for good. */
+static wsag_error_t *become(const wsag_accounts_t *accounts, const wsag_unix_account_t *account)
 {
     if (accounts->privileged && (setgroups(account->group_count, account->groups) < 0 ||
                                  setresgid(account->gid, account->gid, account->gid) < 0 ||
@@ -155,7 +155,7 @@ static wsag_error_t *become_keeper_with(const wsag_accounts_t *accounts, uint32_
     if (!accounts->privileged)
         return NULL;
     prctl(PR_SET_KEEPCAPS, 1);
-    WSAG_TRY(wsag_accounts_become(accounts, &accounts->keeper));
+    WSAG_TRY(become(accounts, &accounts->keeper));
     return keep_only(capabilities);
 }
 

@@ -40,11 +40,7 @@ bool wsag_accounts_give(const wsag_accounts_t *accounts, const wsag_unix_account
 wsag_error_t *wsag_accounts_check_unused(const wsag_accounts_t *accounts,
                                          const wsag_unix_account_t *account);
 
-/** Take the account's identity for good. */
-wsag_error_t *wsag_accounts_become(const wsag_accounts_t *accounts,
-                                   const wsag_unix_account_t *account);
-
-/** Take the keeper's, and keep of root's powers only that of sending signals. */
+/** Take the keeper's identity, and keep of root's powers only that of sending signals. */
 wsag_error_t *wsag_accounts_become_keeper(const wsag_accounts_t *accounts);
 
 /** Be able to read every file that jobs make, whatever its mode. Root is already. */

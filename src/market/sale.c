@@ -109,36 +109,19 @@ int64_t *wsag_bid_units(const wsag_tender_t *bid, const apr_array_header_t *lots
     return units;
 }
 
-typedef struct vigil_t {
-    wsag_watch_t watch;
-    wsag_core_t *core;
-    bool changed;
-} vigil_t;
-
-static wsag_error_t *compare(wsag_step_t *step, void *argument)
+static wsag_error_t *has_changed(bool *changed, wsag_step_t *step, const wsag_watch_t *watch)
 {
-    vigil_t *vigil = argument;
     wsag_auction_t *auction;
-    WSAG_TRY(wsag_store_auction_by_key(&auction, step->db, vigil->watch.key & ~WSAG_AUCTION_KEYS,
-                                       step->pool));
-    vigil->changed = !auction || auction->revision != vigil->watch.revision;
+    WSAG_TRY(
+        wsag_store_auction_by_key(&auction, step->db, watch->key & ~WSAG_AUCTION_KEYS, step->pool));
+    *changed = !auction || auction->revision != watch->revision;
     return NULL;
-}
-
-static void begin_watching(void *waiter, wsag_error_t *err)
-{
-    vigil_t *vigil = waiter;
-    if (err || vigil->changed)
-        vigil->watch.done(vigil->watch.waiter, err);
-    else
-        wsag_watches_add(vigil->core, &vigil->watch);
 }
 
 void wsag_house_watch(wsag_core_t *core, const wsag_auction_t *found, apr_time_t until,
                       wsag_done_fn *done, void *waiter, apr_pool_t *pool)
 {
-    vigil_t *vigil = WSAG_NEW(pool, vigil_t);
-    *vigil = (vigil_t){
-        {WSAG_AUCTION_KEYS | found->key, until, done, waiter, found->revision, NULL}, core, false};
-    wsag_step_submit(core, WSAG_SITE, compare, vigil, begin_watching, vigil, pool);
+    wsag_watch_t watch = {
+        WSAG_AUCTION_KEYS | found->key, until, done, waiter, found->revision, NULL};
+    wsag_watches_begin(core, watch, has_changed, pool);
 }

@@ -5,36 +5,18 @@ import re
 import subprocess
 
 from bookings import moment
-from standards import SOURCE
+from keeper import Keeper
 
 
-class Cluster:
+class Cluster(Keeper):
     def __init__(self, cpus=8, *settings, zone="UTC"):
-        self.process = subprocess.Popen(
-            [SOURCE / "scripts/private-slurm", str(cpus), *settings],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env=os.environ | {"TZ": zone},
-        )
-        self.conf = self.process.stdout.readline().strip()
-        assert self.conf, "Slurm did not start"
+        self.conf = self.keep("private-slurm", str(cpus), *settings, env=os.environ | {"TZ": zone})
         self.environment = {
             "PATH": os.environ["PATH"],
             "SLURM_CONF": self.conf,
             "TZ": "UTC",
             "SLURM_TIME_FORMAT": "%s",
         }
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.communicate(timeout=120)
-
-    def tell(self, word):
-        print(word, file=self.process.stdin, flush=True)
-        assert self.process.stdout.readline().strip() == word
 
     def run(self, *words):
         done = subprocess.run(list(map(str, words)), capture_output=True, text=True, env=self.environment, cwd="/")

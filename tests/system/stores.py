@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import psycopg2
-from standards import SOURCE
+from keeper import Keeper
 
 TEMPLATE = "blank"
 
@@ -47,24 +47,11 @@ class Server:
         store.tamper(f"TRUNCATE {', '.join(store.tables())} RESTART IDENTITY")
 
 
-class PrivateServer(Server):
+class PrivateServer(Server, Keeper):
     """One for a test to stop or to measure."""
 
     def __init__(self, *settings):
-        command = [SOURCE / "scripts/private-postgres", *settings]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        super().__init__(self.process.stdout.readline().strip())
-        assert self.url, "PostgreSQL did not start"
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.communicate(timeout=120)
-
-    def tell(self, word):
-        print(word, file=self.process.stdin, flush=True)
-        assert self.process.stdout.readline().strip() == word
+        super().__init__(self.keep("private-postgres", *settings))
 
 
 SHARED_SERVER = Server(os.environ["WSAG_POSTGRES"]) if os.environ.get("WSAG_POSTGRES") else None

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg2
 import pytest
 from api import log_in
-from sites import ON_SQLITE, PREFIX, eventually
+from sites import ON_SQLITE, eventually, wsagd
 from soap import job_offer, refused, service_offer
 from stores import PostgreSQL, PrivateServer, query
 
@@ -20,12 +20,6 @@ OF_WSAGD = "FROM pg_stat_activity WHERE application_name LIKE 'wsagd%'"
 def postgres():
     with PrivateServer(*SETTINGS) as server:
         yield server
-
-
-def wsagd(*words, code):
-    done = subprocess.run([PREFIX / "bin/wsagd", *words], capture_output=True, text=True, timeout=60)
-    assert done.returncode == code, done.stderr
-    return done.stdout + done.stderr
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-#include "daemon/cluster.h"
+#include "daemon/slurm.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -43,8 +43,8 @@ static wsag_error_t *measure(wsag_init_options_t *options, const char *conf, apr
     return NULL;
 }
 
-wsag_error_t *wsag_cluster_settings(const char **section, wsag_init_options_t *options,
-                                    const char *site, apr_pool_t *pool)
+wsag_error_t *wsag_daemon_slurm_settings(const char **section, wsag_init_options_t *options,
+                                         const char *site, apr_pool_t *pool)
 {
     const char *conf = inherited_conf(pool), *tag = wsag_random_hex(TAG_BYTES, pool);
     if (!options->cpus)
@@ -70,8 +70,8 @@ static wsag_error_t *make_spool(const char *path, apr_pool_t *pool)
     return status ? wsag_error_system(status, "cannot make %s", path) : NULL;
 }
 
-wsag_error_t *wsag_cluster_open_adapter(wsag_adapter_t **adapter, const wsag_config_t *config,
-                                        const wsag_local_options_t *jobs, apr_pool_t *pool)
+wsag_error_t *wsag_daemon_open_slurm(wsag_adapter_t **adapter, const wsag_config_t *config,
+                                     const wsag_local_options_t *jobs, apr_pool_t *pool)
 {
     char daemon[PATH_MAX];
     if (!realpath("/proc/self/exe", daemon))
