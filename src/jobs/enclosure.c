@@ -81,10 +81,12 @@ static void mount_new(const char *type, const char *path, unsigned long flags, c
 }
 
 /* A new /proc is allowed only while the old one is in sight. */
-static int change_root(void)
+static int change_root(const char *size)
 {
     int system = must(fsopen("tmpfs", FSOPEN_CLOEXEC), "make", "/");
     must(fsconfig(system, FSCONFIG_SET_STRING, "mode", "755", 0), "make", "/");
+    if (size)
+        must(fsconfig(system, FSCONFIG_SET_STRING, "size", size, 0), "make", "/");
     must(fsconfig(system, FSCONFIG_CMD_CREATE, NULL, NULL, 0), "make", "/");
     int root = must(fsmount(system, FSMOUNT_CLOEXEC, HARMLESS), "make", "/");
     close(system);
@@ -142,7 +144,7 @@ static void show(char *const *entry, int tree)
 
 /* Sources are taken in the old root and placed in the new, so no link leads from one to the other.
  */
-static void build_view(char *const *view)
+static void build_view(char *const *view, const char *size)
 {
     size_t words = 0;
     while (view[words])
@@ -152,7 +154,7 @@ static void build_view(char *const *view)
         device_trees[i] = take(devices[i], MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY);
     for (size_t i = 0; i < words; i += size_of_entry(view + i))
         trees[i] = take_source(view + i);
-    int root = change_root();
+    int root = change_root(size);
     furnish(device_trees);
     for (size_t i = 0; i < words; i += size_of_entry(view + i))
         show(view + i, trees[i]);
@@ -169,6 +171,8 @@ void wsag_enclose(char *const *view)
     syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
     if (!*view)
         return;
+    const char *size = wsag_same(*view, WSAG_ENCLOSURE_SIZE) ? view[1] : NULL;
+    view += size ? 2 : 0;
     bool network = wsag_same(*view, WSAG_ENCLOSURE_NETWORK);
     int namespaces = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
     must(wsag_process_unshare(namespaces | (network ? 0 : CLONE_NEWNET)) ? 0 : -1, "make",
@@ -177,7 +181,7 @@ void wsag_enclose(char *const *view)
         _exit(EXIT_SUCCESS);
     if (!network)
         must(wsag_process_raise_loopback() ? 0 : -1, "bring up", "loopback");
-    build_view(view + network);
+    build_view(view + network, size);
     /* With namespaces of its own, a job could use up those that its owner's next sandbox needs. */
     must(wsag_knob_set("/proc/sys/user", "max_user_namespaces", "0") ? 0 : -1, "forbid",
          "more namespaces");

@@ -7,7 +7,8 @@
 #define WSAG_ENCLOSURE_WORKSPACE "/job"
 
 /* The words of a view, which mean what they do to bubblewrap. */
-#define WSAG_ENCLOSURE_NETWORK "--share-net" /* first, if at all */
+#define WSAG_ENCLOSURE_SIZE "--size" /* BYTES that /tmp and /dev/shm hold; first, if at all */
+#define WSAG_ENCLOSURE_NETWORK "--share-net" /* next, if at all */
 #define WSAG_ENCLOSURE_READ "--ro-bind"      /* SOURCE PATH */
 #define WSAG_ENCLOSURE_WRITE "--bind"        /* SOURCE PATH */
 #define WSAG_ENCLOSURE_LINK "--symlink"      /* TARGET PATH */

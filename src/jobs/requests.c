@@ -103,6 +103,7 @@ static wsag_error_t *start(request_t *request)
     WSAG_TRY(make_files(request));
     WSAG_TRY(wsag_ration_open(&request->ration, runner, &request->order, &request->record,
                               &request->lodging, supervision->sandbox.workspace));
+    supervision->sandbox.memory = request->ration.note.memory;
     if (request->order.head.transfer_count) /* first, while we have the machine's network */
         WSAG_TRY(wsag_supervision_add_stager(supervision, &request->stager, runner, &request->order,
                                              request->pool));

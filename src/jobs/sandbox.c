@@ -76,6 +76,10 @@ static char *const *command_of(const wsag_sandbox_t *sandbox, const wsag_runner_
 {
     apr_array_header_t *command = apr_array_make(pool, 64, sizeof(const char *));
     wsag_view_add(command, sandbox->staging ? "wsag-stager" : "wsag-init", NULL);
+    bool is_limited = sandbox->group && wsag_cgroup_part(sandbox->group, WSAG_CONTROL_MEMORY);
+    if (sandbox->isolated && sandbox->memory && !is_limited)
+        wsag_view_add(command, WSAG_ENCLOSURE_SIZE,
+                      apr_psprintf(pool, "%" APR_INT64_T_FMT, sandbox->memory), NULL);
     if (sandbox->network_made)
         wsag_view_add(command, WSAG_ENCLOSURE_NETWORK, NULL);
     if (sandbox->isolated)

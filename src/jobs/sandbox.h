@@ -11,6 +11,7 @@ typedef struct wsag_sandbox_t {
     bool network_made; /* this process is in an empty network namespace that is the job's alone */
     int workspace;     /* a folder; or -1, if not isolated, for none */
     const wsag_cgroup_t *group; /* or NULL */
+    int64_t memory;             /* its limit, which /tmp gets too where the group has none; or 0 */
 
     /* Set by wsag_sandbox_start. They stay open until the process ends. */
     int channel;    /* to init */

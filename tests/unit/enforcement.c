@@ -115,6 +115,14 @@ static void pages_that_processes_share_count_once(void)
     output_of(with_memory(new_script("for i in $(seq 40); do sleep 0.5 & done; wait"), 24));
 }
 
+static void without_cgroups_tmp_holds_no_more_than_the_memory_limit(void)
+{
+    start_site_with(false);
+    job_t *job = new_script(
+        "head -c 20M /dev/zero >/tmp/a && ! head -c 5M /dev/zero >/dev/shm/b && echo full");
+    ASSERT_TEXT(output_of(with_memory(job, 24)), "full\n");
+}
+
 static void a_job_that_passes_its_storage_has_overrun(void)
 {
     static const char *const scripts[] = {
@@ -298,6 +306,7 @@ CU_TestInfo tests[] = {
     TEST(resources_appear_in_the_environment),
     TEST(a_job_that_passes_its_memory_has_overrun),
     TEST(pages_that_processes_share_count_once),
+    TEST(without_cgroups_tmp_holds_no_more_than_the_memory_limit),
     TEST(a_job_that_passes_its_storage_has_overrun),
     TEST(memory_comes_and_goes_with_a_binding_across_a_restart),
     TEST(without_cgroups_affinity_and_rlimits_follow_the_booking),
