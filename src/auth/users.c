@@ -146,6 +146,13 @@ const char *wsag_new_token(apr_pool_t *pool)
     return wsag_random_hex(TOKEN_BYTES, pool);
 }
 
+bool wsag_token_looks_issued(const char *token, apr_pool_t *scratch_pool)
+{
+    token = wsag_trim(token, scratch_pool);
+    size_t digits = strspn(token, "0123456789abcdef");
+    return digits == (size_t)2 * TOKEN_BYTES && !token[digits];
+}
+
 static wsag_error_t *issue_token(const enrolment_t *enrolment, wsag_db_t *db)
 {
     const char *token = enrolment->token;

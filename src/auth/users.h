@@ -44,6 +44,9 @@ wsag_error_t *wsag_user_add(const char **token, wsag_store_t *store, wsag_user_t
 
 const char *wsag_new_token(apr_pool_t *pool);
 
+/** Whether it has the form of those, which are too long to guess. */
+bool wsag_token_looks_issued(const char *token, apr_pool_t *scratch_pool);
+
 typedef struct wsag_reset_t {
     const char *name;
     const char *token;

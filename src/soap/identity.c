@@ -63,13 +63,18 @@ wsag_error_t *wsag_call_identify(const wsag_user_t **user, wsag_call_t *call,
                                     credentials->token ? call->core->config->failure_rate : 0,
                                     wsag_steady_now()};
     apr_interval_time_t wait = wsag_throttle_login(call->front->throttle, &attempt, call->pool);
-    if (wait)
+    /* An issued token is tried even so, or whoever shares an address could shut its owner out. */
+    if (wait && !wsag_token_looks_issued(credentials->token, call->pool))
         return ask_to_wait(call, wait, too_many_failures(&attempt, call->pool));
     wsag_db_t *db;
     wsag_user_t *found;
     WSAG_TRY(wsag_call_snapshot(&db, call));
-    WSAG_TRY(note_failure(wsag_authenticate(&found, db, credentials, now, call->pool), call, db,
-                          &attempt));
+    wsag_error_t *err = wsag_authenticate(&found, db, credentials, now, call->pool);
+    if (err && wait) {
+        wsag_error_clear(err);
+        return ask_to_wait(call, wait, too_many_failures(&attempt, call->pool));
+    }
+    WSAG_TRY(note_failure(err, call, db, &attempt));
     WSAG_TRY(wsag_call_let_in(call, found, rests_on_token(credentials)));
     *user = found;
     return NULL;

@@ -250,20 +250,30 @@ def test_failed_logins_hold_up_one_name_at_one_address(site, user):
         who(wrong)
     assert wrong.http("GET", "/api/session").status == log_in(user, "wrong").status == 401
     with refused("TooManyRequests", "failed logins", "127.0.0.1"):
-        who(user)
-    assert log_in(user, **{"X-Forwarded-For": "192.0.2.1"}).status == 429
+        who(wrong)
+    assert log_in(user, "0" * len(user.token), **{"X-Forwarded-For": "192.0.2.1"}).status == 429
+    assert who(user) == user.name, "nobody can shut a neighbour out"
     assert "too many failed logins" in site.log.read_text()
-    assert who(at("127.0.0.2", user)) == user.name and who(site.admin) == "admin"
+    assert [caller.http("GET", "/api/session").status for caller in (at("127.0.0.2", wrong), Caller(site, "other", "wrong"))] == [401, 401]
     assert in_session(site, login).status == 200
 
     def forwarded(caller, hops):
         return at("127.0.0.9", caller).http("GET", "/api/session", None, {"X-Forwarded-For": hops}).status
 
-    assert forwarded(user, "192.0.2.1, 127.0.0.1, 127.0.0.8") == 429
-    assert forwarded(user, "127.0.0.1, 192.0.2.1") == forwarded(user, "127.0.0.1, unknown") == 200
+    assert forwarded(wrong, "192.0.2.1, 127.0.0.1, 127.0.0.8") == 429
+    assert forwarded(wrong, "127.0.0.1, 192.0.2.1") == forwarded(wrong, "127.0.0.1, unknown") == 401
     assert [forwarded(wrong, f"2001:db8::{host}") for host in range(4)] == [401, 401, 401, 429]
-    assert forwarded(user, "2001:db8:0:1::") == 200
+    assert forwarded(wrong, "2001:db8:0:1::") == 401
     reload(site)
+
+
+def test_a_token_that_was_written_by_hand_cannot_be_guessed_at_speed(new_site):
+    site = new_site(rates={"failed_logins": 1})
+    (site.path / "admin.token").write_text(phrase := "correct-horse-battery-staple")
+    site.admin = Caller(site, "admin", phrase)
+    site.start()
+    tries = [at("127.0.0.2", Caller(site, "admin", token)).http("GET", "/api/session").status for token in (phrase, "wrong", phrase)]
+    assert tries == [200, 401, 429]
 
 
 def test_an_address_has_only_so_many_connections(site):
