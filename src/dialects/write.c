@@ -2,6 +2,7 @@
 
 #include <libxml/xmlIO.h>
 
+#include "base/xml_lines.h"
 #include "dialects/dialects.h"
 
 static int write_more(void *text, const char *bytes, int size)
@@ -24,16 +25,6 @@ wsag_text_t *wsag_dialect_write(const wsag_conversion_t *conversion, apr_pool_t 
     return text;
 }
 
-/* The line of the element in `read` whose twin in `written` is the last to start by `line`. */
-static long line_read(const xmlNode *read, const xmlNode *written, long line)
-{
-    xmlNode *twin = xmlLastElementChild((xmlNode *)read);
-    xmlNode *child = xmlLastElementChild((xmlNode *)written);
-    for (; child && xmlGetLineNo(child) > line; child = xmlPreviousElementSibling(child))
-        twin = xmlPreviousElementSibling(twin);
-    return child ? line_read(twin, child, line) : xmlGetLineNo(read);
-}
-
 wsag_error_t *wsag_dialect_blame(wsag_error_t *err, const wsag_conversion_t *conversion,
                                  apr_pool_t *scratch_pool)
 {
@@ -54,8 +45,8 @@ wsag_error_t *wsag_dialect_blame(wsag_error_t *err, const wsag_conversion_t *con
         long line = strtol(number, &rest, 10);
         if (rest != number)
             wsag_text_addf(message, "%ld",
-                           line_read(xmlDocGetRootElement(conversion->document),
-                                     xmlDocGetRootElement(written), line));
+                           wsag_xml_original_line(xmlDocGetRootElement(conversion->document),
+                                                  xmlDocGetRootElement(written), line));
     }
     wsag_error_t *blamed = wsag_errorf(err->code, "%s%s", message->data, rest);
     wsag_error_clear(err);

@@ -11,11 +11,6 @@
 #define USUAL_WAIT "PT20S"
 #define WAIT_FOR_DECISION "PT4S" /* within the usual time-out of a site that calls */
 
-enum {
-    USUAL_PAGE = 25,
-    LARGEST_PAGE = 100
-};
-
 /* Each of these three leaves its result alone if `text` is NULL. */
 
 static wsag_error_t *read_money(wsag_money_t *amount, const char *name, const char *text)
@@ -149,18 +144,16 @@ WSAG_HANDLER(CloseAuction, struct _site__CloseAuction, struct _site__CloseAuctio
 
 WSAG_HANDLER(ListAuctions, struct _site__ListAuctions, struct _site__ListAuctionsResponse)
 {
-    int limit = in->Limit ? *in->Limit : USUAL_PAGE;
-    int64_t cursor = 0;
+    wsag_page_request_t page;
     apr_array_header_t *found;
     wsag_db_t *db;
-    WSAG_TRY(wsag_check_range("Limit", limit, LARGEST_PAGE));
-    if (in->Cursor)
-        WSAG_TRY(wsag_error_wrapf(wsag_count_parse(&cursor, in->Cursor, 1, INT64_MAX), "Cursor"));
+    WSAG_TRY(wsag_read_page_request(&page, in->Limit, in->Cursor));
     WSAG_TRY(wsag_call_snapshot(&db, call));
-    WSAG_TRY(wsag_store_auctions(&found, db, in->All && *in->All, cursor, limit + 1, call->pool));
+    WSAG_TRY(wsag_store_auctions(&found, db, in->All && *in->All, page.cursor, page.limit + 1,
+                                 call->pool));
     if (!found->nelts)
         return wsag_house_check_enabled(call->core->config);
-    if (found->nelts > limit)
+    if (found->nelts > page.limit)
         out->NextCursor =
             apr_off_t_toa(call->pool, ((wsag_auction_t *)apr_array_pop(found))[-1].key);
     out->Auction = apr_palloc(call->pool, (size_t)found->nelts * sizeof *out->Auction);

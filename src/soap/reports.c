@@ -1,5 +1,6 @@
 #include "soap/reports.h"
 
+#include "base/size.h"
 #include "soap/wire.h"
 #include "store/parts.h"
 #include "store/relations.h"
@@ -26,6 +27,20 @@ wsag_error_t *wsag_check_range(const char *name, int value, int most)
     return value >= 1 && value <= most
                ? NULL
                : wsag_errorf(WSAG_ERR_INVALID, "%s must be from 1 to %d", name, most);
+}
+
+wsag_error_t *wsag_read_page_request(wsag_page_request_t *page, const int *limit,
+                                     const char *cursor)
+{
+    enum {
+        USUAL_PAGE = 25,
+        LARGEST_PAGE = 100
+    };
+    *page = (wsag_page_request_t){limit ? *limit : USUAL_PAGE, 0};
+    WSAG_TRY(wsag_check_range("Limit", page->limit, LARGEST_PAGE));
+    return cursor
+               ? wsag_error_wrapf(wsag_count_parse(&page->cursor, cursor, 1, INT64_MAX), "Cursor")
+               : NULL;
 }
 
 char *wsag_report_money(wsag_money_t amount, apr_pool_t *pool)

@@ -14,6 +14,16 @@ wsag_error_t *wsag_read_time(apr_time_t *time, const char *name, const char *tex
 /** Refuse the element `name` unless its value is in [1, most]. */
 wsag_error_t *wsag_check_range(const char *name, int value, int most);
 
+/** Which rows a list of long records is asked for. */
+typedef struct wsag_page_request_t {
+    int limit;
+    int64_t cursor; /* 0 for the first page */
+} wsag_page_request_t;
+
+/** From a request's Limit and Cursor, either of which may be NULL. */
+wsag_error_t *wsag_read_page_request(wsag_page_request_t *page, const int *limit,
+                                     const char *cursor);
+
 char *wsag_report_money(wsag_money_t amount, apr_pool_t *pool);
 
 struct site__TemplateInfoType wsag_report_template(const wsag_version_t *version, apr_pool_t *pool);

@@ -8,8 +8,6 @@
 #include "workflow/venues.h"
 
 enum {
-    USUAL_PAGE = 25,
-    LARGEST_PAGE = 100,
     MOST_NOTES = 100
 };
 
@@ -245,27 +243,24 @@ WSAG_HANDLER(GetWorkflow, struct _site__GetWorkflow, struct _site__GetWorkflowRe
 
 WSAG_HANDLER(ListWorkflows, struct _site__ListWorkflows, struct _site__ListWorkflowsResponse)
 {
-    int limit = in->Limit ? *in->Limit : USUAL_PAGE;
-    int64_t cursor = 0;
+    wsag_page_request_t page;
     apr_array_header_t *found;
     wsag_db_t *db;
-    WSAG_TRY(wsag_check_range("Limit", limit, LARGEST_PAGE));
-    if (in->Cursor)
-        WSAG_TRY(wsag_error_wrapf(wsag_count_parse(&cursor, in->Cursor, 1, INT64_MAX), "Cursor"));
+    WSAG_TRY(wsag_read_page_request(&page, in->Limit, in->Cursor));
     WSAG_TRY(wsag_call_snapshot(&db, call));
-    WSAG_TRY(wsag_store_workflows(&found, db, call->user->admin ? NULL : call->user->name, cursor,
-                                  limit + 1, call->pool));
+    WSAG_TRY(wsag_store_workflows(&found, db, call->user->admin ? NULL : call->user->name,
+                                  page.cursor, page.limit + 1, call->pool));
     wsag_workflow_t *workflows = (wsag_workflow_t *)found->elts;
     apr_pool_t *iterpool = wsag_pool_create(call->pool);
-    out->Workflow = apr_palloc(call->pool, (size_t)limit * sizeof *out->Workflow);
-    for (int i = 0; i < WSAG_MIN(found->nelts, limit); i++) {
+    out->Workflow = apr_palloc(call->pool, (size_t)page.limit * sizeof *out->Workflow);
+    for (int i = 0; i < WSAG_MIN(found->nelts, page.limit); i++) {
         wsag_flow_t *flow;
         apr_pool_clear(iterpool);
         WSAG_TRY(wsag_flow_load(&flow, call->core, db, &workflows[i], iterpool));
         WSAG_TRY(report_summary(&out->Workflow[out->__sizeWorkflow++], flow, call->pool));
     }
-    if (found->nelts > limit)
-        out->NextCursor = apr_off_t_toa(call->pool, workflows[limit - 1].key);
+    if (found->nelts > page.limit)
+        out->NextCursor = apr_off_t_toa(call->pool, workflows[page.limit - 1].key);
     return NULL;
 }
 

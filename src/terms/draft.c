@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/xml_lines.h"
 
 xmlNode *wsag_draft_find(const xmlNode *node, const char *namespace, const char *name)
 {
@@ -85,16 +86,6 @@ wsag_error_t *wsag_moment_after(const char **later, const char *moment, apr_inte
     return NULL;
 }
 
-/* The line of the element in `original` whose twin in `sent` is the last to start by `line`. */
-static long original_line(const xmlNode *original, const xmlNode *sent, long line)
-{
-    xmlNode *twin = xmlLastElementChild((xmlNode *)original);
-    xmlNode *child = xmlLastElementChild((xmlNode *)sent);
-    for (; child && xmlGetLineNo(child) > line; child = xmlPreviousElementSibling(child))
-        twin = xmlPreviousElementSibling(twin);
-    return child ? original_line(twin, child, line) : xmlGetLineNo(original);
-}
-
 wsag_error_t *wsag_draft_relocate(wsag_error_t *err, const wsag_sent_t *sent, const char *origin,
                                   apr_pool_t *pool)
 {
@@ -109,7 +100,9 @@ wsag_error_t *wsag_draft_relocate(wsag_error_t *err, const wsag_sent_t *sent, co
         if (strncmp(reason, sent->place, size) == 0 && reason[size] == ':') {
             long line = strtol(reason + size + 1, &reason, 10) - sent->lines_before;
             reason += strspn(reason, ": ");
-            line = origin ? original_line(sent->original, xmlDocGetRootElement(parsed), line) : 0;
+            line = origin
+                       ? wsag_xml_original_line(sent->original, xmlDocGetRootElement(parsed), line)
+                       : 0;
             if (line > 0)
                 wsag_text_addf(message, "%s:%ld: ", origin, line);
         }
