@@ -24,7 +24,7 @@ from standards import SOURCE
 
 PAGES = ["README", *sorted(path.stem for path in SOURCE.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n((?s:.*?))^```$|(?<=\n\n)((?:    .*\n)+)", re.M)
-START = r"\$ |\w+=\$\(|(wsagd?|xmlsec1|sudo|cat|voms-proxy-init) (?! |root )"
+START = r"\$ |\w+=\$\(|(wsagd?|xmlsec1|sudo|cat|voms-proxy-init) (?! )"
 COMMAND = r"((?:.*[\\|]\n)*.+)\n"
 ID, DAY, TIME = r"\b[0-9a-f]{16,}\b|^[0-9a-f]{6}(?= )", r"\d{4}-\d\d-\d\d|[A-Z]\w\w \d+ [A-Z]\w\w$", r"\d\d:\d\d:\d\d(?:\.\d+)?"
 # What a page shows, and what may be printed for it. A time on the hour was asked for, and so is exact.

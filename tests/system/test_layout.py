@@ -1,11 +1,24 @@
-"""The order of folders in docs/architecture.md is the one that the source keeps."""
+"""The order of folders in docs/architecture.md is the one that the source keeps, and nothing in it is idle."""
 
+import functools
 import re
+import subprocess
+from collections import Counter, defaultdict
 
+import pytest
+from manual import page
+from sites import BUILD
 from standards import SOURCE
 
-LAYOUT = (SOURCE / "docs/architecture.md").read_text().partition("## Layout")[2].partition("\n## ")[0]
+pytestmark = pytest.mark.costly
+
+LAYOUT = page("architecture").text.partition("## Layout")[2].partition("\n## ")[0]
 FOLDERS = [name for row in re.findall(r"^\| (`[^|]*)", LAYOUT, re.MULTILINE) for name in re.findall(r"`(\w+)`", row)]
+FILES = {path: path.read_text() for path in SOURCE.glob("src/**/*.[ch]")}
+
+
+def rank(path):
+    return FOLDERS.index(path.relative_to(SOURCE / "src").parts[0])
 
 
 def test_each_folder_has_its_row():
@@ -13,11 +26,57 @@ def test_each_folder_has_its_row():
 
 
 def test_a_folder_includes_only_those_above_it():
-    wrong_way = [
-        f"{path.relative_to(SOURCE)} includes {used}/"
-        for place, folder in enumerate(FOLDERS)
-        for path in (SOURCE / "src" / folder).rglob("*.[ch]")
-        for used in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE)
-        if used in FOLDERS[place + 1 :]
-    ]
-    assert wrong_way == []
+    def is_allowed(path, header):
+        if header.startswith("gen/") or (path.parent / header).exists() and path.match("client/wsag*.h"):
+            return True
+        if not (SOURCE / "src" / header).exists():
+            return False
+        return ".." not in header and rank(SOURCE / "src" / header) <= rank(path)
+
+    ours = "|".join([*FOLDERS, "src", "tests", "bench", r"\.\."])
+    included = [(path, "".join(found)) for path in FILES for found in re.findall(rf'^ *# *include *(?:"(.*)"|<((?:{ours})/.*)>)', FILES[path], re.M)]
+    assert len(included) > 1000 and [each for each in included if not is_allowed(*each)] == []
+
+
+@functools.cache
+def symbols():
+    """By the objects of this build: the source that defines each, and those that refer to it."""
+    sources, defined, users = {}, {}, defaultdict(set)
+    for path in FILES:
+        built = BUILD / path.parent.relative_to(SOURCE)
+        if path.suffix == ".c":
+            objects = [each for place in ("", ".libs/", "*-", ".libs/*-") for each in built.glob(f"{place}{path.stem}.o")]
+            for name in () if objects else re.findall(r"\bwsag_\w+", FILES[path]):  # an image, linked in one step
+                users[name].add(path)
+            sources |= {f"{each}:": path for each in objects}
+    listing = subprocess.check_output(["nm", "--portability", "--print-file-name", "--extern-only", *(name[:-1] for name in sources)], text=True)
+    for place, name, kind, *_ in map(str.split, listing.splitlines()):
+        if kind in "UW":
+            users[name].add(sources[place])
+        elif name.startswith("wsag"):
+            defined[name] = sources[place]
+    return defined, users
+
+
+def test_a_folder_links_only_to_those_above_it():
+    defined, users = symbols()
+    assert len(defined) > 1000
+    assert [(user, name) for name in defined for user in users[name] if rank(user) < rank(defined[name])] == []
+
+
+def words_in(texts):
+    return Counter(re.findall(r"\w+", "".join(texts)))
+
+
+def test_whatever_a_file_exports_is_used():
+    """By another file, as part of libwsag, or by its own file and a test. A test's clock drives the catch_ups."""
+    defined, users = symbols()
+    public = words_in(text for path, text in FILES.items() if path.match("client/wsag*.h"))
+    tested = words_in(path.read_text() for folder in ("tests", "bench") for path in (SOURCE / folder).rglob("*.[ch]"))
+
+    def is_used(name):
+        if users[name] or public[name] or name.startswith("wsag_handler_"):
+            return True
+        return tested[name] and (words_in(FILES[defined[name]])[name] > 1 or name.endswith("_catch_up"))
+
+    assert [name for name in defined if not is_used(name)] == []

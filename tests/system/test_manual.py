@@ -56,10 +56,12 @@ REFERENCE = {
     "auctions": part("", "Mechanisms", given=[ALICE], without="--wait"),
     "authoring": part("", "A new template"),
     "cli": part("", "Reserving", given=[]),
+    "dialects": part("", given=[ADMIN, add_users("alice"), f"cp {SOURCE}/tests/dialects/atos.xml agreement.xml"]),
     "grid": part("", given=[ADMIN, "echo '&(executable=true)' >job.rsl"], without="job.jsdl"),
     "groups": part("", given=[as_user("maria"), add_users("alice", "bob"), "printf 'name\\nbob\\n' >members.csv"], without="as alice"),
     "ledger": part("", given=[ALICE]),
     "measurements": part("Sending them", given=[ADMIN, SERVICE, "ID=$AGREEMENT", "printf 'time,up\\n%s,no\\n' $((EPOCHSECONDS + 1)) >samples.csv"]),
+    "monitoring": part("Replay", given=[f"ln -s {SOURCE}/templates", "printf 'time,up\\n2027-03-01 09:00,yes\\n' >samples.csv"]),
     "negotiation": part("", given=[ADMIN, "wsag reserve --cpus 58 --from 10am --for 2h"]),
     "operations": part("Tokens"),
     "prices": part(""),
@@ -153,6 +155,8 @@ def test_each_command_and_its_options_exist():
     assert faults_of("wsag --site x run --cpus 2 --colour -- ls --all") == ["wsag run --colour"]
     assert faults_of("wsag user remove x") == ["wsag user remove"]
     assert sum(len(command_lines(name)) for name in PAGES) > 300
+    examples = re.findall(r"^  (wsag .*)", output("wsag", "--help-all"), re.M)
+    assert len(examples) > 30 and [fault for line in examples for fault in faults_of(line)] == []
     assert [(name, fault) for name in PAGES for line in command_lines(name) for fault in faults_of(line)] == []
 
 
@@ -163,7 +167,8 @@ def test_an_option_that_is_named_alone_exists():
     assert len(named) > 100 and [(name, option) for name, option in named if option not in known] == []
 
 
-SETTINGS = set(re.findall(r'^    \{"(\w+)", "(\w+)", [A-Z]', (SOURCE / "src/base/config.c").read_text(), re.M))
+ROWS = re.findall(r'^    \{"(\w+)", "(\w+)", [A-Z]+, AT\(\S+\), "?([^,"]*)', (SOURCE / "src/base/config.c").read_text(), re.M)
+SETTINGS = {(section, key): default for section, key, default in ROWS}
 
 
 def table_cells(name):
@@ -182,13 +187,20 @@ def settings_named(name):
     for block in page(name).blocks:
         for section, lines in re.findall(r"^\[(\w+)\].*\n([^[]*)", block.text, re.M):
             yield from ((section, key) for key in re.findall(r"^(\w+) =", lines, re.M))
+    yield from (each[:2] for each in settings_in_tables(name))
+
+
+def settings_in_tables(name):
+    """The same, each with the default that is shown for it, or None."""
     section = None
     for row in table_cells(name):
         heading = next((each for each in row if re.search(r"(?i)^keys?\b|^`\[[^]]*\]`( key)?$", each)), None)
         if heading:
             named = re.search(r"`\[?(\w+)", row.get("section", heading))
             section = named[1] if named else section if "section" in row else None
-            yield from ((section, key) for key in re.findall(r"`(\w+)`", row[heading]))
+            keys, shown = re.findall(r"`(\w+)`", row[heading]), row.get("default", row.get("Default", ""))
+            defaults = shown.replace("`", "").split(", ")
+            yield from zip([section] * len(keys), keys, defaults if shown and len(defaults) == len(keys) else [None] * len(keys))
 
 
 def test_each_setting_exists_and_is_described():
@@ -202,7 +214,13 @@ def test_each_setting_exists_and_is_described():
     for name in PAGES:
         words = re.findall(r"\w+", " ".join(page(name).quoted))
         described.update(itertools.product(re.findall(r"`\[(\w+)\]", page(name).text), words))
-    assert SETTINGS - described == set()
+    assert SETTINGS.keys() - described == set()
+
+
+def test_each_default_that_a_table_shows_is_the_real_one():
+    shown = [(name, *each) for name in PAGES for each in settings_in_tables(name) if SETTINGS.get(each[:2], "NULL") != "NULL"]
+    compared = [(name, key, default, SETTINGS[section, key]) for name, section, key, default in shown if default]
+    assert len(compared) > 50 and [each for each in compared if each[2] != each[3]] == []
 
 
 def anchors(name):
