@@ -107,8 +107,9 @@ wsag_error_t *wsag_store_permits(apr_array_header_t **permits, wsag_db_t *db,
                                  pool));
         after = APR_ARRAY_IDX(first, 0, int64_t) ? APR_ARRAY_IDX(first, 0, int64_t) - 1 : INT64_MAX;
     }
+    /* With a bare ?2, which a partial index might suit, SQLite would plan it anew each time. */
     return wsag_db_select(permits, db, &permit_table,
-                          "WHERE group_name = ?1 AND keeper = ?2 AND key > ?3 "
+                          "WHERE group_name = ?1 AND keeper = ?2 + 0 AND key > ?3 "
                           "AND +created >= ?4 AND +created < ?5 AND (?6 IS NULL OR member = ?6) "
                           "ORDER BY key LIMIT ?7",
                           WSAG_ARGS(WSAG_STRING(filter->group), WSAG_NUMBER(filter->keeper),

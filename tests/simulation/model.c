@@ -198,10 +198,13 @@ static void note_commit(const site_t *site, const apr_array_header_t *changed)
     journal_step(STEP_COMMIT, "%s: commit%s", site->name, text->data);
 }
 
-void model_inspect(site_t *site, const apr_array_header_t *tables)
+/* The connection that has written still has the pages in its cache. */
+void model_inspect(site_t *site, wsag_db_t *writer, const apr_array_header_t *tables)
 {
     model_t *model = site->model;
     apr_pool_t *pool = model->scratch_pool;
+    wsag_db_t *reader = model->db;
+    model->db = writer;
     apr_pool_clear(pool);
     apr_array_header_t *changed = apr_array_make(pool, 4, sizeof(wsag_agreement_t));
     REQUIRE_OK(model->db->begin(model->db));
@@ -224,6 +227,7 @@ void model_inspect(site_t *site, const apr_array_header_t *tables)
         accounts_check(model->accounts, site, pool);
     audit_changes(model->db, &changes, pool);
     REQUIRE_OK(model->db->end(model->db, true));
+    model->db = reader;
 }
 
 void model_note_start(site_t *site, const char *run_id)

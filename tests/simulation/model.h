@@ -1,5 +1,5 @@
 /* Checks the invariants after each commit: by the product's audit, and against what the simulation
- * itself has asked for, been told and seen. It reads the store over a connection of its own. */
+ * itself has asked for, been told and seen. */
 #ifndef WSAG_SIMULATION_MODEL_H
 #define WSAG_SIMULATION_MODEL_H
 
@@ -24,7 +24,7 @@ typedef struct known_t {
 void model_begin(site_t *site);
 
 /** After a commit that has written to those tables (const char *). */
-void model_inspect(site_t *site, const apr_array_header_t *tables);
+void model_inspect(site_t *site, wsag_db_t *writer, const apr_array_header_t *tables);
 
 /** Checks all of the store once more, the database's own structure too. */
 void model_end(site_t *site);

@@ -178,8 +178,8 @@ const scenario_t scenarios[] = {
     {"penalty", pay_penalty, {0}},
     {"deal", make_deal, {.remote_manager = true}},
     {"manager", end_for_group, {.remote_manager = true}},
-    {"auction", sell_slot, {0}},
+    {"auction", sell_slot, {.cluster = true}},
     {"workflow", run_workflow, {0}},
-    {"capacity", lose_capacity, {0}},
+    {"capacity", lose_capacity, {.cluster = true}},
     {0},
 };

@@ -88,7 +88,7 @@ static wsag_error_t *really_commit(call_t *call)
     connection_t *connection = ((store_call_t *)call)->connection;
     WSAG_TRY(connection->real->end(connection->real, true));
     if (connection->written->nelts)
-        model_inspect(connection->site, connection->written);
+        model_inspect(connection->site, connection->real, connection->written);
     apr_array_clear(connection->written);
     return NULL;
 }
