@@ -41,7 +41,8 @@ wsag_error_t *wsag_succession_address(wsag_offer_t *offer, wsag_db_t *db, apr_po
         return wsag_errorf(WSAG_ERR_FORBIDDEN, "only an administrator may propose a change");
     if (!offer->supersedes || !offer->hold)
         return wsag_errorf(WSAG_ERR_INVALID, "a Proposal needs a Supersedes and a Hold");
-    WSAG_TRY(wsag_core_find(&old, db, offer->owner, offer->supersedes, pool));
+    /* A retry needs the owner even if the old one has been destroyed by now. */
+    WSAG_TRY(wsag_core_find_evidence(&old, db, offer->owner, offer->supersedes, pool));
     WSAG_TRY(wsag_store_user(&owner, db, old->owner, pool));
     if (!owner)
         return wsag_errorf(WSAG_ERR_NOT_FOUND, "its owner is no longer a user");

@@ -250,6 +250,20 @@ static void a_proposal_binds_only_when_its_owner_accepts(void)
     ASSERT_TEXT(world_find(accepted)->owner, "alice");
 }
 
+static void a_proposal_can_be_retried_after_what_it_replaced_is_destroyed(void)
+{
+    world_begin(SITE, 0);
+    const char *old = world_agree(FIXED(100, 200, .cpus = 4));
+    wish_t wish = FIXED(300, 900, .name = "move", .owner = &admin, .cpus = 4, .supersedes = old,
+                        .hold = 50, .proposal = "disks");
+    const char *proposed = world_agree(wish);
+    ASSERT_OK(world_command(wsag_core_accept, &alice, proposed));
+    ASSERT_OK(world_command(wsag_core_destroy, &alice, old));
+    ASSERT_TEXT(world_agree(wish), proposed);
+    wish.name = "another";
+    ASSERT_FAILS(world_offer(NULL, wish), WSAG_ERR_NOT_FOUND, old);
+}
+
 static void a_cluster_is_asked_last_and_may_say_no(void)
 {
     world_begin(SITE, 8);
@@ -299,6 +313,7 @@ CU_TestInfo tests[] = {
     TEST(growing_at_the_end_does_not_raise_what_the_provider_owes),
     TEST(a_sandbox_keeps_its_account_and_its_jobs),
     TEST(a_proposal_binds_only_when_its_owner_accepts),
+    TEST(a_proposal_can_be_retried_after_what_it_replaced_is_destroyed),
     TEST(a_cluster_is_asked_last_and_may_say_no),
     TEST(what_the_adapter_did_is_undone_if_its_answer_never_comes),
     CU_TEST_INFO_NULL,
