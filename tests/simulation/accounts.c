@@ -64,7 +64,7 @@ static wsag_money_t credit_of(const wsag_account_t *account)
 {
     const char *holder = account->holder;
     if (!wsag_same(account->currency, "EUR") || wsag_same(holder, admin.name) ||
-        strstr(holder, "site:"))
+        strstr(holder, "site:") || strstr(holder, "supplier:"))
         return WSAG_UNLIMITED;
     return strchr(holder, ':') ? 0 : setting.credit * WSAG_MONEY_UNIT;
 }

@@ -24,18 +24,22 @@ static const wsag_user_t *some_user(void)
 }
 
 /* Mostly one that is in force; or NULL. */
-static known_t *some_agreement(unsigned kinds)
+static known_t *some_agreement_at(const site_t *site, unsigned kinds)
 {
-    const apr_array_header_t *all = model_all(&provider);
     known_t *chosen = NULL;
+    uint64_t seen = 0;
     const bool any_state = one_in(6);
-    for (int i = 0, seen = 0; i < all->nelts; i++) {
-        known_t *known = APR_ARRAY_IDX(all, i, known_t *);
+    EACH_KNOWN (known, site) {
         if (known->is_stored && kinds & 1U << known->now.kind &&
-            (any_state || wsag_in_force(&known->now)) && one_in((uint64_t)++seen))
+            (any_state || wsag_in_force(&known->now)) && one_in(++seen))
             chosen = known;
     }
     return chosen;
+}
+
+static known_t *some_agreement(unsigned kinds)
+{
+    return some_agreement_at(&provider, kinds);
 }
 
 static int64_t seconds(apr_time_t time)
@@ -121,6 +125,14 @@ static void offer_hold(void)
     wish_t wish = some_booking();
     wish.hold = test_between(1, 20);
     follow_up(offer_plainly("hold", wish));
+}
+
+static void co_allocate(void)
+{
+    wish_t wish = some_booking();
+    wish.part = cast_some_supplier()->name;
+    wish.hold = one_in(4) ? test_between(1, 20) : 0;
+    follow_up(offer_plainly("co-allocation", wish));
 }
 
 static void offer_claim(void)
@@ -267,7 +279,8 @@ static void give_grant(void)
 
 static void revoke_one(void)
 {
-    const known_t *known = some_agreement(ANY_KIND);
+    const known_t *known =
+        some_agreement_at(one_in(3) ? &provider : cast_some_supplier(), ANY_KIND);
     if (known)
         command(REVOKE, known);
 }
@@ -275,10 +288,11 @@ static void revoke_one(void)
 static void maintain(void)
 {
     const int64_t from = cast_now() + test_between(0, 40);
-    const int64_t number = add_maintenance(from, from + test_between(1, 10), !one_in(3));
+    site_t *site = cast_some_supplier();
+    const int64_t number = add_maintenance(site, from, from + test_between(1, 10), !one_in(3));
     think(10);
     if (number && one_in(2))
-        remove_maintenance(number);
+        remove_maintenance(site, number);
 }
 
 static void lose_capacity(void)
@@ -290,22 +304,23 @@ static void lose_capacity(void)
 
 static void lose_job(void)
 {
-    tally("lost job", outside_lose_job(&provider));
+    tally("lost job", outside_lose_job(cast_some_supplier()));
 }
 
 static void crowd_cluster(void)
 {
     const int64_t from = cast_now() + test_between(0, 20), until = from + test_between(5, 50);
-    if (!setting.cluster)
+    pretender_t *pretender = outside_pretender(cast_some_supplier());
+    if (!pretender->cluster_cpus)
         return;
     journal_step(STEP_FAULT, "others use the cluster in %ld-%ld", from, until);
-    APR_ARRAY_PUSH(outside_pretender(&provider)->others, wsag_load_t) =
+    APR_ARRAY_PUSH(pretender->others, wsag_load_t) =
         (wsag_load_t){{WSAG_RESOURCE_CPUS, test_between(1, CPUS / 2)}, AT(from), AT(until)};
 }
 
 static void end_daemon(void)
 {
-    site_t *site = one_in(3) ? manager : &provider;
+    site_t *site = other_count && one_in(2) ? &others[test_between(0, other_count - 1)] : &provider;
     const bool killed = one_in(2);
     journal_step(STEP_FAULT, "%s is %s", site->name, killed ? "killed" : "stopped");
     (killed ? site_crash : site_restart)(site);
@@ -313,23 +328,37 @@ static void end_daemon(void)
 
 typedef struct action_t {
     void (*perform)(void);
-    int weight;
+    int weight, weight_at_broker;
     bool is_rough;
 } action_t;
 
+// clang-format off
 static const action_t actions[] = {
-    {offer_job, 24, false},    {offer_reservation, 14, false},
-    {offer_sandbox, 2, false}, {offer_pending, 5, false},
-    {offer_hold, 8, false},    {offer_claim, 14, false},
-    {use_service, 4, false},   {offer_with_signature, 1, false},
-    {change, 20, false},       {negotiate, 3, false},
-    {make_deal, 7, false},     {give_command, 14, false},
-    {manage_group, 5, false},  {hold_auction, 4, false},
-    {run_workflow, 2, false},  {give_grant, 2, false},
-    {revoke_one, 4, true},     {maintain, 3, true},
-    {lose_capacity, 2, true},  {lose_job, 5, true},
-    {crowd_cluster, 4, true},  {end_daemon, 1, true},
+    {offer_job,             24, 24, false},
+    {offer_reservation,     14, 10, false},
+    {offer_sandbox,          2,  2, false},
+    {offer_pending,          5,  5, false},
+    {offer_hold,             8,  8, false},
+    {co_allocate,            0, 12, false},
+    {offer_claim,           14, 10, false},
+    {use_service,            4,  0, false},
+    {offer_with_signature,   1,  1, false},
+    {change,                20,  1, false},
+    {negotiate,              3,  1, false},
+    {make_deal,              7,  5, false},
+    {give_command,          14, 14, false},
+    {manage_group,           5,  3, false},
+    {hold_auction,           4,  0, false},
+    {run_workflow,           2,  0, false},
+    {give_grant,             2,  0, false},
+    {revoke_one,             4,  6, true},
+    {maintain,               3,  3, true},
+    {lose_capacity,          2,  0, true},
+    {lose_job,               5,  3, true},
+    {crowd_cluster,          4,  3, true},
+    {end_daemon,             1,  2, true},
 };
+// clang-format on
 
 static int weights[WSAG_COUNT(actions)], total_weight;
 
@@ -338,7 +367,8 @@ void actions_begin(bool rough)
     total_weight = 0;
     for (size_t i = 0; i < WSAG_COUNT(actions); i++) {
         const int factor = (int)test_between(i == 0, 3);
-        total_weight += weights[i] = actions[i].is_rough && !rough ? 0 : factor * actions[i].weight;
+        const int weight = provider.is_broker ? actions[i].weight_at_broker : actions[i].weight;
+        total_weight += weights[i] = actions[i].is_rough && !rough ? 0 : factor * weight;
     }
 }
 

@@ -25,7 +25,7 @@ static wsag_error_t *send_window(request_t *request, wsag_core_t *core, apr_pool
 static bool is_planned(const request_t *request, apr_pool_t *pool)
 {
     apr_array_header_t *windows;
-    REQUIRE_OK(wsag_store_maintenance(&windows, model_db(&provider), 0, WSAG_NEVER, pool));
+    REQUIRE_OK(wsag_store_maintenance(&windows, model_db(request->site), 0, WSAG_NEVER, pool));
     WSAG_EACH (const wsag_maintenance_t, window, windows) {
         if (wsag_same(window->reason, request->reason))
             return true;
@@ -33,12 +33,12 @@ static bool is_planned(const request_t *request, apr_pool_t *pool)
     return false;
 }
 
-int64_t add_maintenance(int64_t from, int64_t until, bool force)
+int64_t add_maintenance(site_t *site, int64_t from, int64_t until, bool force)
 {
     closure_t *closure =
         REQUEST(closure_t,
                 {"add maintenance", apr_psprintf(test_pool, "%ld-%ld", from, until), &admin,
-                 .send = send_window, is_planned, is_planned},
+                 .send = send_window, is_planned, is_planned, site},
                 {.slot_start = AT(from), .slot_end = AT(until)}, force);
     return request_make(&closure->request) ? closure->window.key : 0;
 }
@@ -48,12 +48,13 @@ static wsag_error_t *send_removal(request_t *request, wsag_core_t *core, apr_poo
     return wsag_core_remove_maintenance(core, &admin, ((closure_t *)request)->window.key, pool);
 }
 
-bool remove_maintenance(int64_t number)
+bool remove_maintenance(site_t *site, int64_t number)
 {
-    return request_make(&REQUEST(closure_t,
-                                 {"remove maintenance", NULL, &admin, .send = send_removal},
-                                 .window = {.key = number})
-                             ->request);
+    return request_make(
+        &REQUEST(closure_t,
+                 {"remove maintenance", NULL, &admin, .send = send_removal, .site = site},
+                 .window = {.key = number})
+             ->request);
 }
 
 typedef struct reload_t {

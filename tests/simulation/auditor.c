@@ -5,6 +5,7 @@
 #include "ledger/audit.h"
 #include "store/audit.h"
 #include "store/driver.h"
+#include "store/parts.h"
 #include "store/permits.h"
 #include "tests/simulation/journal.h"
 #include "tests/simulation/wrap.h"
@@ -75,12 +76,24 @@ static wsag_error_t *execute_if_needed(wsag_db_t *db, const wsag_statement_t *st
                : real.execute(db, statement);
 }
 
+static void require_none(const apr_array_header_t *findings)
+{
+    REQUIRE(!findings->nelts, "the audit finds: %s",
+            apr_array_pstrcat(findings->pool, findings, '\n'));
+}
+
 void audit_all(wsag_db_t *db, apr_pool_t *scratch_pool)
 {
     wsag_audit_t audit;
     REQUIRE_OK(wsag_audit_copy(&audit, db, scratch_pool));
-    REQUIRE(!audit.findings->nelts, "the audit finds: %s",
-            apr_array_pstrcat(scratch_pool, audit.findings, '\n'));
+    require_none(audit.findings);
+}
+
+void audit_parts(wsag_db_t *db, apr_pool_t *scratch_pool)
+{
+    apr_array_header_t *findings = apr_array_make(scratch_pool, 0, sizeof(const char *));
+    REQUIRE_OK(wsag_store_check_parts(findings, db));
+    require_none(findings);
 }
 
 void audit_changes(wsag_db_t *db, const changes_t *changes, apr_pool_t *scratch_pool)

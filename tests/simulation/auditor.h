@@ -16,4 +16,7 @@ void audit_all(wsag_db_t *db, apr_pool_t *scratch_pool);
 /** Its parts that look at what has changed, which leaves out the database's check of itself. */
 void audit_changes(wsag_db_t *db, const changes_t *changes, apr_pool_t *scratch_pool);
 
+/** What it adds at a broker. */
+void audit_parts(wsag_db_t *db, apr_pool_t *scratch_pool);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tests/simulation/cast.h"
 
 #include "base/random.h"
+#include "tests/simulation/brokerage.h"
 #include "tests/simulation/founding.h"
 #include "tests/simulation/letters.h"
 #include "tests/simulation/model.h"
@@ -11,12 +12,12 @@
 #define PATIENCE (30 * WSAG_MINUTE)
 
 setting_t setting;
-site_t provider, *manager;
+site_t provider, others[MOST_OTHERS], *manager;
+int other_count;
 wsag_user_t admin = {.name = WSAG_ADMIN, .admin = true}, alice = {.name = "alice"},
             bob = {.name = "bob"}, carol = {.name = "carol"}, dave = {.name = "dave"};
 wsag_identity_t seal, signet;
 
-static site_t elsewhere;
 static apr_pool_t *outer_pool;
 
 int64_t cast_now(void)
@@ -40,7 +41,9 @@ const wsag_config_t *cast_config(int64_t cpus, int64_t gpus)
                    "[credit]\nEUR = %d\n[ledger]\nsite_fee = 5%%\n"
                    "[pending]\nmanual = %s\ntimeout = 40s\nundo_window = 20s\n"
                    "[auctions]\nsell = yes\nhost = yes\n[strategy]\ndiscount = 20%%\n"
-                   "[scrape]\nallow = https://probe.example/\n",
+                   "[scrape]\nallow = https://probe.example/\n"
+                   "[sites]\nallow = https://north\nallow = https://south\n"
+                   "[broker]\nstart_margin = 3s\npatience = 25s\n",
                    gpus, cpus, setting.gap ? "gap = 2s\n" : "", setting.credit,
                    setting.manual ? "yes" : "no");
     if (setting.prices)
@@ -60,16 +63,30 @@ static bool has_store(const site_t *site, const char *place)
 
 site_t *cast_site_with_store(const char *place)
 {
-    if (has_store(&provider, place))
-        return &provider;
-    return has_store(&elsewhere, place) ? &elsewhere : NULL;
+    for (site_t *other = others; other < others + other_count; other++) {
+        if (has_store(other, place))
+            return other;
+    }
+    return has_store(&provider, place) ? &provider : NULL;
 }
 
-static void raise_site(site_t *site, const char *name, const char *url, int64_t cluster_cpus)
+site_t *cast_site_named(const char *name)
+{
+    return &others[!wsag_same(name, others->name)];
+}
+
+site_t *cast_some_supplier(void)
+{
+    return setting.layout == BROKERED ? &others[test_random(MOST_OTHERS)] : &provider;
+}
+
+static void raise_site(site_t *site, const char *name, const char *url, bool cluster)
 {
     *site = (site_t){.name = name, .url = url, .config = cast_config(CPUS, GPUS)};
+    site->is_broker = setting.layout == BROKERED && site == &provider;
     model_begin(site);
-    outside_begin(site, cluster_cpus);
+    if (!site->is_broker)
+        outside_begin(site, cluster ? CPUS : 0);
     site_start(site);
 }
 
@@ -78,19 +95,21 @@ void cast_begin(uint64_t seed, setting_t chosen, const char *replay)
     outer_pool = test_pool;
     test_pool = wsag_pool_create(NULL);
     setting = chosen;
-    provider = elsewhere = (site_t){0};
-    manager = setting.remote_manager ? &elsewhere : &provider;
+    provider = others[0] = others[1] = (site_t){0};
+    other_count = (int)setting.layout;
+    manager = setting.layout == MANAGED ? others : &provider;
     journal_begin(apr_pstrdup(test_pool, replay));
     fibers_begin(AT(-60));
-    const stores_t stores = found_stores(setting.remote_manager, outer_pool);
+    const stores_t stores = found_stores(setting.layout, outer_pool);
 
     fibers_begin(AT(0));
     test_seed(seed);
     fate_set((weather_t){0});
     requests_begin();
-    raise_site(&provider, "provider", stores.provider, setting.cluster ? CPUS : 0);
-    if (setting.remote_manager)
-        raise_site(manager, "manager", stores.manager, 0);
+    for (int i = 0; i < other_count; i++)
+        raise_site(&others[i], setting.layout == MANAGED ? "manager" : supplier_names[i],
+                   stores.others[i], setting.cluster && i == 1);
+    raise_site(&provider, "provider", stores.provider, setting.cluster);
 }
 
 static const char *unfinished(void)
@@ -98,7 +117,9 @@ static const char *unfinished(void)
     if (requests_in_hand())
         return "a request has no answer";
     const char *work = model_unfinished(&provider);
-    return work ? work : model_unfinished(manager);
+    for (int i = 0; i < other_count && !work; i++)
+        work = model_unfinished(&others[i]);
+    return work;
 }
 
 void cast_settle(void)
@@ -107,12 +128,15 @@ void cast_settle(void)
     for (const char *work; (work = unfinished()); fiber_sleep(WSAG_SECOND))
         REQUIRE(fibers_now() < limit, "long after the last fault, %s", work);
     letters_compare();
+    if (provider.is_broker)
+        brokerage_compare();
 }
 
 static void close_site(site_t *site)
 {
     site_retire(site);
-    outside_end(site);
+    if (!site->is_broker)
+        outside_end(site);
     model_end(site);
 }
 
@@ -120,8 +144,8 @@ uint64_t cast_end(void)
 {
     fate_set((weather_t){0});
     close_site(&provider);
-    if (setting.remote_manager)
-        close_site(manager);
+    for (int i = 0; i < other_count; i++)
+        close_site(&others[i]);
     char *digest = wsag_digest(journal_text(), strlen(journal_text()), test_pool);
     digest[16] = '\0';
     uint64_t number = strtoull(digest, NULL, 16);

@@ -10,10 +10,25 @@ enum {
     GPUS = 3
 };
 
+/** Its value is the number of other sites. */
+typedef enum layout_t {
+    ALONE,
+    MANAGED,  /* the group is managed by a second site */
+    BROKERED, /* the provider is a broker, with two suppliers */
+    LAYOUT_COUNT
+} layout_t;
+
+enum {
+    MOST_OTHERS = 2
+};
+
+/** The broker's user at its suppliers. */
+#define BROKER "broker"
+
 typedef struct setting_t {
-    bool cluster;        /* the adapter has to confirm each slot, as Slurm does */
-    bool remote_manager; /* the group is managed by a second site */
-    bool manual;         /* an administrator decides on each offer */
+    layout_t layout;
+    bool cluster; /* an adapter has to confirm each slot, as Slurm does */
+    bool manual;  /* an administrator decides on each offer */
     bool gap;
     const char *prices; /* their policy; or NULL */
     int credit;         /* of each user, in EUR */
@@ -21,8 +36,14 @@ typedef struct setting_t {
 
 extern setting_t setting;
 
-extern site_t provider;
-extern site_t *manager;
+/** Users deal with the first. */
+extern site_t provider, others[MOST_OTHERS], *manager;
+extern int other_count;
+
+/** One that has machines. */
+site_t *cast_some_supplier(void);
+
+site_t *cast_site_named(const char *name);
 
 /** The last two are members of the group. */
 extern wsag_user_t admin, alice, bob, carol, dave;

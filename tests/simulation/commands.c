@@ -89,6 +89,7 @@ bool command(verb_t verb, const known_t *known)
     order_t *order = REQUEST(
         order_t, {verbs[verb].name, known->id, owner_of(known), .send = send_order, is_obeyed},
         verb, known, .from = AT(cast_now() + test_between(-5, 10)));
+    order->request.site = known->site;
     if (decides || verb == REVOKE)
         order->request.user = &admin;
     if (verb == TERMINATE_FOR_GROUP) {

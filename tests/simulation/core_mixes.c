@@ -18,11 +18,11 @@ static setting_t some_setting(void)
     static const char *const policies[] = {NULL, NULL, "utilisation", "tatonnement", "quantity"};
     setting_t chosen = {0};
     chosen.cluster = one_in(3);
-    chosen.remote_manager = one_in(2);
-    chosen.manual = one_in(6);
+    chosen.layout = one_in(6) ? BROKERED : one_in(2) ? MANAGED : ALONE;
+    chosen.manual = one_in(6) && chosen.layout != BROKERED;
     chosen.gap = one_in(3);
     chosen.prices = policies[test_random(WSAG_COUNT(policies))];
-    chosen.credit = one_in(3) ? 1 : 100;
+    chosen.credit = one_in(3) && chosen.layout != BROKERED ? 1 : 100;
     return chosen;
 }
 
@@ -72,7 +72,7 @@ static uint64_t run_seed(uint64_t seed)
     cast_begin(test_random(UINT64_MAX), chosen, replay);
     const bool rough = !one_in(6);
     const apr_interval_time_t pace = test_between(1, 4) * WSAG_SECOND;
-    provider.longest_downtime = manager->longest_downtime = test_between(1, 30) * WSAG_SECOND;
+    site_longest_downtime = test_between(1, 30) * WSAG_SECOND;
     actions_begin(rough);
     if (rough)
         fate_set(some_weather());
@@ -83,8 +83,7 @@ static uint64_t run_seed(uint64_t seed)
     fiber_sleep(20 * WSAG_SECOND);
     fate_set((weather_t){0});
     cast_settle();
-    for (int i = 0; i < model_all(&provider)->nelts; i++) {
-        const known_t *known = APR_ARRAY_IDX(model_all(&provider), i, known_t *);
+    EACH_KNOWN (known, &provider) {
         if (!rough)
             require_promises_kept(known);
         tally_outcome(known);

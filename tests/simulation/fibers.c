@@ -12,7 +12,6 @@
 #endif
 
 enum {
-    MOST_FIBERS = 1024,
     STACK_SIZE = 512 * 1024,
     GUARD_SIZE = 64 * 1024,
     TURN = 5,                    /* microseconds that each turn takes */
@@ -21,6 +20,7 @@ enum {
 
 typedef struct fiber_t {
     uintptr_t number;
+    int seat;
     const void *channel;
     apr_time_t until;
     fiber_fn *body;
@@ -76,6 +76,7 @@ static void pass_turn(bool for_good)
                                    current->stack_size);
     swapcontext(&previous->context, &current->context);
     __sanitizer_finish_switch_fiber(fake_stack, &previous->stack, &previous->stack_size);
+    fiber_resumes();
 }
 
 static int place_of(uintptr_t number)
@@ -89,6 +90,7 @@ static int place_of(uintptr_t number)
 static void live(void)
 {
     __sanitizer_finish_switch_fiber(NULL, &previous->stack, &previous->stack_size);
+    fiber_resumes();
     current->body(current->argument);
     fiber_wake(current, true);
     fibers[place_of(current->number)] = fibers[count - 1];
@@ -102,7 +104,7 @@ static fiber_t *allocate(void)
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     REQUIRE(memory != MAP_FAILED && !mprotect(memory, GUARD_SIZE, PROT_NONE), "out of memory");
     fiber_t *fiber = (fiber_t *)(memory + GUARD_SIZE + STACK_SIZE);
-    *fiber = (fiber_t){.stack = memory + GUARD_SIZE, .stack_size = STACK_SIZE};
+    *fiber = (fiber_t){.seat = count, .stack = memory + GUARD_SIZE, .stack_size = STACK_SIZE};
     return fiber;
 }
 
@@ -149,6 +151,11 @@ void fiber_wake(const void *channel, bool all)
         if (!all)
             return;
     }
+}
+
+int fiber_seat(void)
+{
+    return current->seat;
 }
 
 void fiber_sleep(apr_interval_time_t length)

@@ -7,6 +7,10 @@
 
 #define MILLISECOND (WSAG_SECOND / 1000)
 
+enum {
+    MOST_FIBERS = 1024
+};
+
 typedef void fiber_fn(void *argument);
 
 /** Set the clock. The caller must be the only fiber. */
@@ -21,6 +25,12 @@ void fiber_join(uintptr_t number);
 /** Wait for a fiber_wake of `channel`, which is any address. False if `until` came first. */
 bool fiber_wait(const void *channel, apr_time_t until);
 void fiber_wake(const void *channel, bool all);
+
+/** The caller's, below MOST_FIBERS. A later fiber may have it once the caller has ended. */
+int fiber_seat(void);
+
+/** Called by each fiber that begins or takes its turn again. It is in system.c. */
+void fiber_resumes(void);
 
 void fiber_sleep(apr_interval_time_t length);
 

@@ -67,8 +67,7 @@ static wsag_membership_t compare_member(const wsag_user_t *member)
 {
     const apr_array_header_t *permits = chem_permits(model_db(manager));
     wsag_money_t used = 0;
-    for (int i = 0; i < model_all(&provider)->nelts; i++) {
-        const known_t *known = APR_ARRAY_IDX(model_all(&provider), i, known_t *);
+    EACH_KNOWN (known, &provider) {
         if (!known->is_stored || !wsag_same(known->now.owner, member->name))
             continue;
         const wsag_permit_t *permit = chem_permit(permits, known->id);

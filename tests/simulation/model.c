@@ -5,6 +5,7 @@
 #include "agreement/case.h"
 #include "agreement/pools.h"
 #include "store/auctions.h"
+#include "store/parts.h"
 #include "store/tasks.h"
 #include "store/workflows.h"
 #include "tests/simulation/accounts.h"
@@ -17,6 +18,7 @@
 WRAPPED(wsag_case_save);
 
 typedef struct model_t {
+    site_t *site;
     wsag_db_t *db;
     apr_hash_t *by_id;
     apr_array_header_t *all; /* known_t * */
@@ -25,14 +27,11 @@ typedef struct model_t {
     apr_pool_t *scratch_pool;
 } model_t;
 
-#define EACH_KNOWN(known, model)                                                                   \
-    for (known_t **at = (known_t **)(model)->all->elts, *known;                                    \
-         at < (known_t **)(model)->all->elts + (model)->all->nelts && (known = *at); at++)
-
 void model_begin(site_t *site)
 {
     site->model = WSAG_NEW(test_pool, model_t);
-    *site->model = (model_t){connection_take(site->url, WSAG_ACCESS_READ, test_pool),
+    *site->model = (model_t){site,
+                             connection_take(site->url, WSAG_ACCESS_READ, test_pool),
                              apr_hash_make(test_pool),
                              apr_array_make(test_pool, 64, sizeof(known_t *)),
                              apr_hash_make(test_pool),
@@ -45,6 +44,7 @@ known_t *model_known(site_t *site, const char *id)
     known_t *known = apr_hash_get(site->model->by_id, id, APR_HASH_KEY_STRING);
     if (!known) {
         known = APR_ARRAY_PUSH(site->model->all, known_t *) = WSAG_NEW(test_pool, known_t);
+        known->site = site;
         known->id = apr_pstrdup(test_pool, id);
         apr_hash_set(site->model->by_id, known->id, APR_HASH_KEY_STRING, known);
     }
@@ -106,8 +106,7 @@ static void check_change(const wsag_agreement_t *before, const wsag_agreement_t 
 
 static known_t *with_key(const model_t *model, int64_t key)
 {
-    EACH_KNOWN(known, model)
-    {
+    EACH_KNOWN (known, model->site) {
         if (known->is_stored && known->now.key == key)
             return known;
     }
@@ -144,8 +143,7 @@ static bool takes(const known_t *known, int64_t source, apr_time_t time)
 
 static void check_capacity(const model_t *model, const apr_array_header_t *capacity)
 {
-    EACH_KNOWN(known, model)
-    {
+    EACH_KNOWN (known, model->site) {
         const int64_t source = known->now.claim;
         const apr_time_t time = WSAG_MAX(known->now.slot_start, fibers_now());
         if (!takes(known, source, time))
@@ -208,8 +206,7 @@ void model_inspect(site_t *site, wsag_db_t *writer, const apr_array_header_t *ta
     apr_pool_clear(pool);
     apr_array_header_t *changed = apr_array_make(pool, 4, sizeof(wsag_agreement_t));
     REQUIRE_OK(model->db->begin(model->db));
-    EACH_KNOWN(known, model)
-    {
+    EACH_KNOWN (known, model->site) {
         if (!known->is_touched)
             continue;
         const wsag_agreement_t *agreement = look_up(model, known);
@@ -226,6 +223,8 @@ void model_inspect(site_t *site, wsag_db_t *writer, const apr_array_header_t *ta
     if (changes_move_money(&changes))
         accounts_check(model->accounts, site, pool);
     audit_changes(model->db, &changes, pool);
+    if (site->is_broker)
+        audit_parts(model->db, pool);
     REQUIRE_OK(model->db->end(model->db, true));
     model->db = reader;
 }
@@ -234,8 +233,7 @@ void model_note_start(site_t *site, const char *run_id)
 {
     REQUIRE(!pretended(outside_pretender(site), run_id)->status.started,
             "job %s is submitted again", run_id);
-    EACH_KNOWN(known, site->model)
-    {
+    EACH_KNOWN (known, site) {
         if (!known->is_stored || !known->now.launched || !wsag_same(known->run_id, run_id))
             continue;
         const wish_t *wish = known->first->wish;
@@ -260,8 +258,7 @@ const char *model_unfinished(site_t *site)
 {
     const model_t *model = site->model;
     apr_pool_t *pool = model->scratch_pool;
-    EACH_KNOWN(known, model)
-    {
+    EACH_KNOWN (known, model->site) {
         if (known->is_stored && !known->now.ended)
             return apr_psprintf(pool, "agreement %s has not ended", known->id);
     }
@@ -277,6 +274,9 @@ const char *model_unfinished(site_t *site)
     REQUIRE_OK(wsag_store_auctions(&found, model->db, false, 0, 1, pool));
     if (found->nelts)
         return "an auction has not ended";
+    REQUIRE_OK(wsag_store_parts_with_errands(&found, model->db, pool));
+    if (found->nelts)
+        return "a supplier has yet to be told something";
     return chem_backlog(model->db) ? "letters are waiting" : NULL;
 }
 
@@ -291,7 +291,8 @@ static void check_outcome(site_t *site, const known_t *known)
             "%s has ended, and still holds something", known->id);
     REQUIRE(!agreement->acceptance_address || known->announcements,
             "the initiator of %s was never told", known->id);
-    if (agreement->kind == WSAG_KIND_JOB && agreement->observed && !agreement->successor)
+    if (agreement->kind == WSAG_KIND_JOB && agreement->observed && !agreement->successor &&
+        !site->is_broker)
         REQUIRE(pretended(outside_pretender(site), known->run_id)->status.started ==
                     agreement->job_started,
                 "job %s did not start when its record says", known->id);
@@ -301,8 +302,8 @@ void model_end(site_t *site)
 {
     model_t *model = site->model;
     REQUIRE_OK(model->db->begin(model->db));
-    EACH_KNOWN(known, model)
-    check_outcome(site, known);
+    EACH_KNOWN (known, model->site)
+        check_outcome(site, known);
     accounts_check_closed(site, model->scratch_pool);
     audit_all(model->db, model->scratch_pool);
     REQUIRE_OK(model->db->end(model->db, true));

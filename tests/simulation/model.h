@@ -8,6 +8,7 @@
 /** What is known of an agreement, or of one that has been asked for. */
 typedef struct known_t {
     const char *id;
+    site_t *site;
     const wish_t *wish; /* NULL for one that the site made itself */
     bool is_reshaped;   /* by a negotiation, so that it may take less than was wished */
     bool is_stored;
@@ -34,6 +35,11 @@ known_t *model_known(site_t *site, const char *id);
 
 /** Those that were ever stored or asked for (known_t *), oldest first. */
 const apr_array_header_t *model_all(const site_t *site);
+
+#define EACH_KNOWN(known, site)                                                                    \
+    for (int at = 0; at < model_all(site)->nelts; at++)                                            \
+        for (known_t * (known) = APR_ARRAY_IDX(model_all(site), at, known_t *); (known);           \
+             (known) = NULL)
 
 /** For reading what is durable now. */
 wsag_db_t *model_db(const site_t *site);

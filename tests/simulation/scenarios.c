@@ -162,9 +162,18 @@ static bool run_workflow(void)
 static bool lose_capacity(void)
 {
     const known_t *known = offer_plainly("reservation", reservation(CPUS, 40));
-    const int64_t window = known ? add_maintenance(cast_now() + 30, cast_now() + 60, true) : 0;
-    return window && remove_maintenance(window) && change_capacity(1, GPUS) &&
+    const int64_t window =
+        known ? add_maintenance(&provider, cast_now() + 30, cast_now() + 60, true) : 0;
+    return window && remove_maintenance(&provider, window) && change_capacity(1, GPUS) &&
            ends_as(known, WSAG_TERMINATED) && change_capacity(CPUS, GPUS) && grant(&alice);
+}
+
+static bool co_allocate(void)
+{
+    wish_t wish = reservation(1, 0);
+    wish.part = "south";
+    const known_t *known = offer_plainly("co-allocation", wish);
+    return known && command(TERMINATE, known) && ends_as(known, WSAG_TERMINATED);
 }
 
 const scenario_t scenarios[] = {
@@ -176,10 +185,12 @@ const scenario_t scenarios[] = {
     {"change", change_running_job, {.cluster = true}},
     {"negotiation", negotiate, {0}},
     {"penalty", pay_penalty, {0}},
-    {"deal", make_deal, {.remote_manager = true}},
-    {"manager", end_for_group, {.remote_manager = true}},
+    {"deal", make_deal, {.layout = MANAGED}},
+    {"manager", end_for_group, {.layout = MANAGED}},
     {"auction", sell_slot, {.cluster = true}},
     {"workflow", run_workflow, {0}},
     {"capacity", lose_capacity, {.cluster = true}},
+    {"resale", run_job, {.layout = BROKERED}},
+    {"co-allocation", co_allocate, {.layout = BROKERED}},
     {0},
 };

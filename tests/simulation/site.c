@@ -1,12 +1,17 @@
 #include "tests/simulation/site.h"
 
 #include "agreement/notary.h"
+#include "broker/broker.h"
+#include "registry/shortlist.h"
+#include "soap/front.h"
 #include "tests/simulation/cast.h"
 #include "tests/simulation/letters.h"
 #include "tests/simulation/model.h"
+#include "tests/simulation/network.h"
 #include "tests/simulation/outside.h"
 
 const wsag_schemas_t *schemas;
+apr_interval_time_t site_longest_downtime;
 
 static wsag_error_t *open_core(site_t *site, apr_pool_t *pool)
 {
@@ -18,6 +23,10 @@ static wsag_error_t *open_core(site_t *site, apr_pool_t *pool)
                           .send = letters_send,
                           .clock = fibers_now,
                           .notary = wsag_notary_create(seal.certificate, seal.key, pool)};
+    core->dialer = network_dialer(site, pool);
+    core->registry = wsag_registry_create(pool);
+    if (site->is_broker)
+        wsag_broker_attach(core, pool);
     wsag_conductor_create(core, pool);
     wsag_auctioneer_create(core, pool);
     WSAG_TRY(wsag_store_open(&core->store, site->url, false, pool));
@@ -28,9 +37,10 @@ static wsag_error_t *open_core(site_t *site, apr_pool_t *pool)
 static wsag_error_t *serve(site_t *site, apr_pool_t *pool)
 {
     wsag_core_t *core = &site->core;
+    WSAG_TRY(wsag_front_create(&site->front, core, schemas, pool));
+    WSAG_TRY(wsag_core_start(core));
     WSAG_TRY(wsag_conductor_start(core->conductor));
     WSAG_TRY(wsag_auctioneer_start(core->auctioneer, pool));
-    WSAG_TRY(wsag_core_start(core));
     model_require_capacity(site, site->config);
     site->serving = !site->stopping;
     fiber_wake(site, true);
@@ -46,6 +56,7 @@ static void run_once(site_t *site)
     if (!err) {
         err = serve(site, pool);
         wsag_conductor_stop(site->core.conductor);
+        wsag_dialer_stop(site->core.dialer);
         wsag_auctioneer_stop(site->core.auctioneer);
         wsag_core_stop(&site->core);
     }
@@ -61,7 +72,7 @@ static void keep_running(void *argument)
 {
     site_t *site = argument;
     for (run_once(site); !site->retiring; run_once(site)) {
-        fiber_sleep(test_between(0, one_in(2) ? site->longest_downtime : 100 * MILLISECOND));
+        fiber_sleep(test_between(0, one_in(2) ? site_longest_downtime : 100 * MILLISECOND));
         site->stopping = site->crashed = false;
     }
 }

@@ -1,4 +1,4 @@
-/* A daemon without its fronts: the real core with all its threads, started again after each end.
+/* A daemon without its server: the real core with all its threads, started again after each end.
  *
  * From the moment of a crash it can reach neither its store nor anyone else, which is all that
  * others see of a SIGKILL. It is then stopped as usual, so that its memory is given back. */
@@ -17,17 +17,19 @@ typedef struct site_t {
     const char *name;
     const char *url;
     const wsag_config_t *config; /* what it starts with */
-    wsag_adapter_t *adapter;
+    bool is_broker;
+    wsag_adapter_t *adapter; /* of any other */
+    struct wsag_front_t *front;
     struct model_t *model;
 
     bool serving, stopping, retiring, crashed;
     apr_time_t out_until[LINE_COUNT];
-    apr_interval_time_t longest_downtime;
     int callers;
     uintptr_t keeper;
 } site_t;
 
 extern const wsag_schemas_t *schemas;
+extern apr_interval_time_t site_longest_downtime;
 
 /** Keep it running until site_retire. Returns once it serves. */
 void site_start(site_t *site);

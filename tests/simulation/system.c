@@ -6,6 +6,7 @@
 #include <openssl/rand.h>
 
 #include "base/workers.h"
+#include "store/trail.h"
 #include "tests/simulation/fibers.h"
 #include "tests/simulation/wrap.h"
 #include "tests/unit/harness.h"
@@ -19,6 +20,9 @@ WRAPPED(pthread_cond_timedwait);
 WRAPPED(pthread_cond_clockwait);
 WRAPPED(pthread_cond_signal);
 WRAPPED(pthread_cond_broadcast);
+WRAPPED(pthread_getspecific);
+WRAPPED(pthread_setspecific);
+WRAPPED(wsag_store_intend);
 WRAPPED(wsag_workers_create);
 WRAPPED(wsag_workers_run);
 WRAPPED(apr_time_now);
@@ -26,6 +30,10 @@ WRAPPED(apr_sleep);
 WRAPPED(clock_gettime);
 WRAPPED(RAND_bytes);
 WRAPPED(apr_hash_make);
+
+enum {
+    MOST_KEYS = 32
+};
 
 typedef struct thread_t {
     void *(*body)(void *argument);
@@ -100,6 +108,35 @@ int __wrap_pthread_cond_broadcast(pthread_cond_t *condition)
 {
     fiber_wake(condition, true);
     return 0;
+}
+
+/* All that the product keeps for each thread. */
+static struct {
+    const void *values[MOST_KEYS];
+    wsag_intent_t *intent;
+} locals[MOST_FIBERS];
+
+void *__wrap_pthread_getspecific(pthread_key_t key)
+{
+    return key < MOST_KEYS ? (void *)locals[fiber_seat()].values[key] : NULL;
+}
+
+int __wrap_pthread_setspecific(pthread_key_t key, const void *value)
+{
+    if (key >= MOST_KEYS)
+        return EINVAL;
+    locals[fiber_seat()].values[key] = value;
+    return 0;
+}
+
+void __wrap_wsag_store_intend(wsag_intent_t *intent)
+{
+    __real_wsag_store_intend(locals[fiber_seat()].intent = intent);
+}
+
+void fiber_resumes(void)
+{
+    __real_wsag_store_intend(locals[fiber_seat()].intent);
 }
 
 /* APR's thread pool is out of the linker's reach, so each order gets a fiber. */

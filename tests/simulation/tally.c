@@ -17,6 +17,7 @@ static const char *const goals[] = {
     "remove maintenance", "change the capacity", "grant", "lost job", "job complete", "job rerun",
     "penalty paid", "superseded", "paid by the group", "priced dynamically", "promise broken",
     "decision announced",
+    "co-allocation", "co-allocated", "resold job complete",
 };
 // clang-format on
 

@@ -91,7 +91,11 @@ xmlDoc *wish_write(wish_t wish, apr_pool_t *pool)
     set_content(root, "Relations",
                 JOINED(NAMED("Claim", wish.claim), NAMED("Task", wish.task),
                        PART(wish.process, "<wt:Process>%d</wt:Process>", wish.process),
-                       NAMED("DependsOn", wish.parent), NAMED("Claimant", wish.claimant)));
+                       NAMED("DependsOn", wish.parent), NAMED("Claimant", wish.claimant),
+                       PART(wish.part,
+                            "<wt:Supply><wt:Part><wt:Name>more</wt:Name><wt:Site>%s</wt:Site>"
+                            "<wt:Need Name='cpus'>1</wt:Need></wt:Part></wt:Supply>",
+                            wish.part)));
     set_content(root, "Commitment",
                 JOINED(wish.preemptible ? "<wt:Level>preemptible</wt:Level>"
                                         : "<wt:Level>guaranteed</wt:Level>",

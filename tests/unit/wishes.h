@@ -20,6 +20,7 @@ typedef struct wish_t {
     bool preemptible;
     const char *claim, *task, *parent, *claimant;
     int process;
+    const char *part; /* at a broker: the supplier of one more CPU for the same slot */
     int64_t hold;
     bool pending;
     const char *supersedes, *proposal;
