@@ -57,7 +57,6 @@ wsag_db_t *connection_take(const char *url, wsag_access_t access, apr_pool_t *po
         kept = WSAG_NEW(lasting_pool, kept_t);
         *kept = (kept_t){all, apr_pstrdup(lasting_pool, url), access, .db = db};
         all = kept;
-        run(db, "PRAGMA synchronous = OFF");
     }
     kept->is_taken = true;
     wsag_pool_own(pool, kept, give_back);
