@@ -140,12 +140,16 @@ static wsag_error_t *set_slot(wsag_case_t *item, apr_time_t start, apr_time_t en
 
 wsag_error_t *wsag_capacity_move(wsag_case_t *item, apr_time_t start)
 {
-    return set_slot(item, start, start + wsag_time_to_book(&item->agreement));
+    const wsag_agreement_t *agreement = &item->agreement;
+    apr_time_t end = start + wsag_time_to_book(agreement);
+    return set_slot(item, start, agreement->revoked ? WSAG_MIN(end, agreement->revoked) : end);
 }
 
 wsag_error_t *wsag_capacity_book(bool *found, wsag_case_t *item, apr_time_t from, apr_time_t latest)
 {
     apr_time_t start;
+    if (item->agreement.revoked) /* it ends then, whatever slot it has */
+        latest = WSAG_MIN(latest, item->agreement.revoked - 1);
     WSAG_TRY(wsag_capacity_search(&start, item, from, latest));
     *found = start != WSAG_NEVER;
     return *found ? wsag_capacity_move(item, start) : NULL;

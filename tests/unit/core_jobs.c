@@ -237,7 +237,30 @@ static void lost_capacity_reruns_a_job_and_warns_of_its_deadline(void)
     ASSERT_MONEY(world_find(id)->penalty, "0.05");
 }
 
+static void a_revoked_job_that_misses_its_slot_is_booked_for_no_longer_than_its_notice(void)
+{
+    wsag_losses_t losses;
+    world_begin("[capacity]\ncpus = 2\n", 0);
+    wish_t wish = JOB(.cpus = 1, .start = 10, .length = 100, .deadline = 110, .preemptible = true);
+    const char *id = world_agree(wish);
+    ASSERT_OK(world_maintenance(&losses, 50, 60, true));
+    ASSERT_STATE(id, "ObservedAndTerminating");
+    world_restart(20, NULL);
+    ASSERT_STATE(id, "Terminated");
+
+    wish.start += 100;
+    wish.deadline += 100;
+    id = world_agree(wish);
+    ASSERT_OK(world_maintenance(&losses, 150, 160, true));
+    ASSERT_OK(wsag_core_remove_maintenance(&core, &admin, world_window.key, test_pool));
+    world_restart(120, NULL);
+    CU_ASSERT_EQUAL(world_find(id)->job_started, AT(120));
+    CU_ASSERT_EQUAL(world_find(id)->booked_until, AT(150));
+    ASSERT_OK(world_maintenance(&losses, 170, 180, false));
+}
+
 CU_TestInfo tests[] = {
+    TEST(a_revoked_job_that_misses_its_slot_is_booked_for_no_longer_than_its_notice),
     TEST(a_lost_job_is_rerun_as_often_as_its_owner_allows),
     TEST(lost_capacity_reruns_a_job_and_warns_of_its_deadline),
     TEST(a_job_on_time_is_charged_for_its_run),
