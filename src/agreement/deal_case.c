@@ -109,6 +109,12 @@ static wsag_error_t *commit_parts(wsag_deal_case_t *dealing)
         part->agreement.uncommitted = false;
         WSAG_TRY(wsag_proceed(part, "its owner acknowledged the acceptance"));
     }
+    if (part_at(dealing, WSAG_STAGE_GRANTED))
+        return NULL;
+    for (int i = 0; i < dealing->count; i++) {
+        if (wsag_binds_with_others(dealing->parts[i]))
+            WSAG_TRY(wsag_make_binding(dealing->parts[i], "the suppliers of all parts are bound"));
+    }
     return NULL;
 }
 

@@ -49,7 +49,7 @@ static void set_hold(wsag_case_t *item)
     agreement->hold_until = WSAG_MIN(until, wsag_latest_hold(agreement));
 }
 
-static wsag_error_t *commit(wsag_case_t *item, const char *why)
+wsag_error_t *wsag_make_binding(wsag_case_t *item, const char *why)
 {
     wsag_agreement_t *agreement = &item->agreement;
     agreement->observed = item->step->now;
@@ -96,9 +96,14 @@ wsag_error_t *wsag_admit(wsag_case_t *item)
     involve_adapter(item);
     agreement->unreleased = agreement->kind == WSAG_KIND_SANDBOX && adapter->release;
     if (!awaited(agreement))
-        return commit(item, "the offer was accepted");
+        return wsag_make_binding(item, "the offer was accepted");
     set_hold(item);
     return wsag_case_move(item, WSAG_PENDING, awaited(agreement));
+}
+
+bool wsag_binds_with_others(const wsag_case_t *item)
+{
+    return item->agreement.deal && item->step->core->supply;
 }
 
 wsag_error_t *wsag_proceed(wsag_case_t *item, const char *why)
@@ -110,8 +115,8 @@ wsag_error_t *wsag_proceed(wsag_case_t *item, const char *why)
     if (item->agreement.predecessor)
         involve_adapter(item);
     WSAG_TRY(involve_suppliers(item));
-    if (!awaited(&item->agreement))
-        return commit(item, why);
+    if (!awaited(&item->agreement) && !wsag_binds_with_others(item))
+        return wsag_make_binding(item, why);
     set_hold(item);
     wsag_case_remark(item, why);
     return NULL;

@@ -25,6 +25,13 @@ wsag_error_t *wsag_admit(wsag_case_t *item);
 /** One of those whom a pending offer awaited has agreed. It becomes binding after the last. */
 wsag_error_t *wsag_proceed(wsag_case_t *item, const char *why);
 
+/** Whether wsag_proceed leaves that to its deal. At a broker the suppliers of each part answer in
+ * their own time, and those of the last may still refuse. */
+bool wsag_binds_with_others(const wsag_case_t *item);
+
+/** For one that awaits nobody. */
+wsag_error_t *wsag_make_binding(wsag_case_t *item, const char *why);
+
 /** Find a pending offer a slot that has not passed yet, if it needs one. */
 wsag_error_t *wsag_refresh_slot(wsag_case_t *item);
 

@@ -191,6 +191,7 @@ const scenario_t scenarios[] = {
     {"workflow", run_workflow, {0}},
     {"capacity", lose_capacity, {.cluster = true}},
     {"resale", run_job, {.layout = BROKERED}},
+    {"resold-deal", make_deal, {.layout = BROKERED}},
     {"co-allocation", co_allocate, {.layout = BROKERED}},
     {0},
 };
