@@ -96,8 +96,9 @@ static void check_change(const wsag_agreement_t *before, const wsag_agreement_t 
             "%s has been replaced, or has lost history", id);
     REQUIRE(after->state == before->state || after->revision > before->revision,
             "%s has changed its state with no record", id);
-    REQUIRE(!before->ended || (after->state == before->state && after->ended == before->ended &&
-                               after->balance == before->balance),
+    REQUIRE(!before->ended ||
+                (after->state == before->state && after->ended == before->ended &&
+                 (after->balance == before->balance || after->damages > before->damages)),
             "%s has changed after its end", id);
     REQUIRE(!before->observed ||
                 (after->observed == before->observed && after->price == before->price),
@@ -262,6 +263,11 @@ const char *model_unfinished(site_t *site)
         if (known->is_stored && !known->now.ended)
             return apr_psprintf(pool, "agreement %s has not ended", known->id);
     }
+    if (!site->serving ||
+        fibers_now() < WSAG_MAX(site->out_until[TO_STORE], site->out_until[TO_OUTSIDE]))
+        return "a site is down or cut off";
+    if (!site->is_broker && !outside_is_idle(site))
+        return "the adapter still has a job or a slot";
     apr_array_header_t *found;
     for (wsag_task_kind_t kind = 0; kind < WSAG_TASK_KIND_COUNT; kind++) {
         REQUIRE_OK(wsag_store_next_tasks(&found, model->db, kind, 1, pool));

@@ -206,21 +206,39 @@ static void run_jobs(void *argument)
     }
 }
 
+static bool is_running(const pretended_t *job)
+{
+    return job->status.phase == WSAG_JOB_RUNNING;
+}
+
+static bool takes_room(const pretended_t *job)
+{
+    return is_running(job) || job->held.demand.amount;
+}
+
+static pretended_t *first_job(const site_t *site, bool (*matches)(const pretended_t *job))
+{
+    apr_hash_index_t *at = apr_hash_first(NULL, outside_pretender(site)->by_id);
+    while (at && !matches(apr_hash_this_val(at)))
+        at = apr_hash_next(at);
+    return at ? apr_hash_this_val(at) : NULL;
+}
+
+bool outside_is_idle(const site_t *site)
+{
+    return !first_job(site, takes_room);
+}
+
 bool outside_lose_job(site_t *site)
 {
-    pretender_t *pretender = outside_pretender(site);
-    for (apr_hash_index_t *at = apr_hash_first(NULL, pretender->by_id); at;
-         at = apr_hash_next(at)) {
-        pretended_t *job = apr_hash_this_val(at);
-        if (job->status.phase != WSAG_JOB_RUNNING)
-            continue;
-        journal_step(STEP_FAULT, "%s: job %s is lost", site->name, job->id);
-        job->outcome =
-            (wsag_job_status_t){WSAG_JOB_LOST, job->status.started, fibers_now(), .exit_code = -1};
-        pretender_tick(pretender);
-        return true;
-    }
-    return false;
+    pretended_t *job = first_job(site, is_running);
+    if (!job)
+        return false;
+    journal_step(STEP_FAULT, "%s: job %s is lost", site->name, job->id);
+    job->outcome =
+        (wsag_job_status_t){WSAG_JOB_LOST, job->status.started, fibers_now(), .exit_code = -1};
+    pretender_tick(outside_pretender(site));
+    return true;
 }
 
 void outside_begin(site_t *site, int64_t cluster_cpus)
@@ -256,12 +274,6 @@ void outside_end(site_t *site)
     fiber_join(machine->runner);
     while (machine->reports)
         fiber_sleep(WSAG_SECOND);
-    for (apr_hash_index_t *at = apr_hash_first(NULL, machine->pretender->by_id); at;
-         at = apr_hash_next(at)) {
-        const pretended_t *job = apr_hash_this_val(at);
-        REQUIRE(job->status.phase != WSAG_JOB_RUNNING, "job %s is left running", job->id);
-        REQUIRE(!job->held.demand.amount, "the cluster still keeps a slot for %s", job->id);
-    }
 }
 
 typedef struct announcement_t {

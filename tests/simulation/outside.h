@@ -7,9 +7,10 @@
 
 /** Give the site an adapter: a pretender, with fate in between. */
 void outside_begin(site_t *site, int64_t cluster_cpus);
-
-/** Requires that nothing is left running or set aside there. */
 void outside_end(site_t *site);
+
+/** Whether nothing is running or set aside there. */
+bool outside_is_idle(const site_t *site);
 
 pretender_t *outside_pretender(const site_t *site);
 
