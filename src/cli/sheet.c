@@ -76,6 +76,7 @@ static void on_row(WSAG_UNUSED int ending, void *context)
     while (cells->nelts && !*wsag_cell_at(cells, cells->nelts - 1))
         cells->nelts--;
     bool has_content = cells->nelts && *wsag_cell_at(cells, 0) != '#';
+    sheet->too_wide |= cells->nelts > MOST_COLUMNS;
     if (cells->nelts > MOST_COLUMNS)
         wsag_bad_rows_add(&sheet->bad, sheet->row,
                           wsag_errorf(WSAG_ERR_LIMIT, "it has more than %d cells", MOST_COLUMNS));
@@ -121,6 +122,7 @@ wsag_error_t *wsag_sheet_read(wsag_sheet_t *sheet, const char *path, const char 
 {
     wsag_text_t *text;
     WSAG_TRY(read_text(&text, path, pool));
+    bool too_wide = false;
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
         *sheet =
             (wsag_sheet_t){sheet->take_header, sheet->take_row, .bad = {.path = path, .pool = pool},
@@ -128,7 +130,10 @@ wsag_error_t *wsag_sheet_read(wsag_sheet_t *sheet, const char *path, const char 
         parse(sheet, text, *delimiter);
         if (sheet->header)
             return NULL;
+        too_wide |= sheet->too_wide;
     }
+    if (too_wide)
+        return wsag_errorf(WSAG_ERR_LIMIT, "%s has more than %d columns", path, MOST_COLUMNS);
     return wsag_errorf(WSAG_ERR_INVALID, "%s has no header in its first %d rows; begin it with %s",
                        path, LAST_HEADER_ROW, example);
 }

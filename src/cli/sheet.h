@@ -33,6 +33,7 @@ struct wsag_sheet_t {
 
     /* Private. */
     int line;
+    bool too_wide;
     apr_array_header_t *cells;
 };
 

@@ -10,6 +10,7 @@
 #include "groups/setup.h"
 
 enum {
+    MOST_AT_ONCE = 2000, /* they are one transaction, for which all others wait */
     MOST_PROBLEMS = 20
 };
 
@@ -154,6 +155,8 @@ wsag_error_t *wsag_roster_set_members(wsag_enrolment_t *outcome, const wsag_desk
     wsag_text_t *problems = wsag_text_make(0, desk->pool);
     *outcome = (wsag_enrolment_t){0};
     WSAG_TRY(wsag_roster_is_here(group));
+    if (members->nelts > MOST_AT_ONCE)
+        return wsag_errorf(WSAG_ERR_LIMIT, "at most %d members can be set at once", MOST_AT_ONCE);
     for (int i = 0, count = 0; i < members->nelts && count < MOST_PROBLEMS; i++) {
         const wsag_settings_t *settings = &APR_ARRAY_IDX(members, i, wsag_settings_t);
         wsag_error_t *err = set_member(outcome, seen, desk, group, settings);

@@ -174,7 +174,9 @@ static wsag_error_t *admit(wsag_money_t *hold, const taking_t *taking)
     WSAG_TRY(wsag_standing_parse(&standing, auction->standing));
     /* Where bids are open, a leader could use up such a limit and so shut out all others. */
     if (auction->sealed && standing.bids >= step->core->config->auctions.most_bids)
-        return wsag_errorf(WSAG_ERR_LIMIT, "the auction has as many bids as this site allows");
+        return wsag_errorf(WSAG_ERR_LIMIT,
+                           "the auction has %" APR_INT64_T_FMT " bids, which is the most",
+                           step->core->config->auctions.most_bids);
     WSAG_TRY(wsag_rules_admit(&bid, &standing, &stake, &taking->rules, step->now, step->pool));
     if (units && !auction->buying)
         WSAG_TRY(wsag_lots_check_allowance(step, taking->lots, units, bidding->bidder));

@@ -8,4 +8,5 @@ libnegotiation_la_SOURCES = \
 	src/negotiation/round.c \
 	src/negotiation/catalogue.c src/negotiation/catalogue.h \
 	src/negotiation/matchmaking.c src/negotiation/matchmaking.h src/negotiation/suboffer.c \
+	src/negotiation/patterns.c src/negotiation/patterns.h \
 	src/negotiation/reshaping.c src/negotiation/reshaping.h

@@ -7,6 +7,10 @@
 #include "base/allow.h"
 #include "ledger/accounts.h"
 
+enum {
+    LONGEST_CREDENTIAL = 1024
+};
+
 static wsag_error_t *check_authority(const char *pem)
 {
     BIO *input = BIO_new_mem_buf(pem, -1);
@@ -31,6 +35,9 @@ wsag_error_t *wsag_site_check(wsag_site_t *site, const wsag_config_t *config, ap
     site->token = wsag_trim(site->token, pool);
     if (!*site->login || !*site->token)
         return wsag_errorf(WSAG_ERR_INVALID, "the %s is empty", *site->login ? "token" : "user");
+    if (WSAG_MAX(strlen(site->login), strlen(site->token)) > LONGEST_CREDENTIAL)
+        return wsag_errorf(WSAG_ERR_LIMIT, "the user or the token is longer than %d bytes",
+                           LONGEST_CREDENTIAL);
     if (!wsag_address_allowed(config->site_prefixes,
                               apr_pstrcat(pool, site->address, "/services/", NULL)))
         return wsag_errorf(

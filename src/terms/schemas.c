@@ -35,6 +35,19 @@ typedef struct causes_t {
     apr_array_header_t *bad_values; /* xmlNode * */
 } causes_t;
 
+/* libxml2 calls one element too many "not expected". The number is that of those before it. */
+static const char *hint_at_count(const xmlError *error, const char *message, apr_pool_t *pool)
+{
+    xmlNode *node = error->node, *other = node;
+    int before = 0;
+    if (!node || error->code != XML_SCHEMAV_ELEMENT_CONTENT || !strstr(message, "is not expected"))
+        return "";
+    while ((other = xmlPreviousElementSibling(other)) &&
+           wsag_xml_is(other, wsag_xml_namespace(node), (const char *)node->name))
+        before++;
+    return before > 1 ? apr_psprintf(pool, " There may be %d of it at most.", before) : "";
+}
+
 static void note_cause(void *data, xmlError *error)
 {
     causes_t *causes = data;
@@ -51,9 +64,10 @@ static void note_cause(void *data, xmlError *error)
     if (causes->count > MAX_CAUSES)
         return;
     const char *message = wsag_trim(error->message ? error->message : "", causes->pool);
-    wsag_text_addf(causes->text, "%s%s:%ld: %s", causes->count > 1 ? "\n" : "",
+    wsag_text_addf(causes->text, "%s%s:%ld: %s%s", causes->count > 1 ? "\n" : "",
                    error->file ? error->file : "document", node ? xmlGetLineNo(node) : error->line,
-                   wsag_printable(message, MAX_CAUSE_BYTES, causes->pool));
+                   wsag_printable(message, MAX_CAUSE_BYTES, causes->pool),
+                   hint_at_count(error, message, causes->pool));
 }
 
 static wsag_error_t *as_error(const causes_t *causes)

@@ -7,7 +7,7 @@ import subprocess
 from collections import namedtuple
 from pathlib import Path
 
-from api import DOCUMENT
+from api import DOCUMENT, VALIDATORS
 from sites import PREFIX
 from soap import NS, elements, envelope
 from standards import SOURCE, etree
@@ -72,12 +72,14 @@ class Json(Request):
 
     def send(self, scene, caller, values):
         method, path, given = fill(self.text, {name: json.dumps(str(value))[1:-1] for name, value in values.items()}).split(" ", 2)
-        given = json.loads(given)
+        given, route = json.loads(given), (method, path)
         path = re.sub(r"\{(\w+)}", lambda place: given.pop(place[1]), path)
         if method == "POST":
             reply = caller.http(method, path, json.dumps(given), {"Content-Type": "application/json"})
         else:
             reply = caller.http(method, path + "?" + "&".join(f"{name}={value}" for name, value in given.items()))
+        if validator := VALIDATORS.get((route, "200" if reply.status == 200 else "default")):
+            validator.validate(json.loads(reply.body))
         return Answer("OK" if reply.status == 200 else json.loads(reply.body)["error"], reply.body.decode())
 
     @staticmethod

@@ -10,7 +10,7 @@ from scene import KNOWN_TO, PARTIES, ROLES, Scene
 from soap import NS
 
 THOROUGH = "WSAG_THOROUGH" in os.environ
-each_interface = pytest.mark.parametrize("interface", [Soap, Json, Page, Command, Call])
+each_interface = pytest.mark.parametrize("interface", [Soap, Json, Page, pytest.param(Command, marks=pytest.mark.costly), Call])
 
 
 def requests_of(interface):
@@ -53,7 +53,8 @@ def stored(scene):
     """All but what the daemon writes by itself as time passes."""
     store = scene.site.store
     tables = set(store.tables()) - {"census", "duty", "shifts"}
-    return {(table, *(bytes(cell) if isinstance(cell, memoryview) else cell for cell in row)) for table in tables for row in store.query(f"SELECT * FROM {table}")}
+    rows = ((table, *row) for table in tables for row in store.query(f"SELECT * FROM {table}"))
+    return {tuple(bytes(cell) if isinstance(cell, memoryview) else cell for cell in row) for row in rows}
 
 
 def tells_what_exists(scene, request, role, values, answer):

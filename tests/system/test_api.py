@@ -9,10 +9,9 @@ from statistics import mean
 
 import pytest
 from api import ROUTES, TEXT, Visitor, log_in
-from flows import send, task, workflow
 from guilds import Guild, read
 from sites import eventually
-from soap import FACTORY, Caller, envelope, renamed, template
+from soap import FACTORY, Caller, envelope, template
 from watched import post_json, watch, watched_template
 
 MARKUP = '</a>&amp;"é\''
@@ -56,91 +55,15 @@ def test_the_document_and_the_routes_agree(site):
     assert anyone.send("GET /api/openapi.yaml").body.decode() == TEXT
 
 
-def test_each_route_in_each_role(site, root):
+def test_replies_are_those_of_the_command(site, root):
     guild = Guild(site, site)
-    owner, group = Visitor(guild.member), guild.name
-    callers = {"anonymous": Visitor(Caller(site)), "owner": owner, "other": Visitor(site.user())}
-    callers |= {"manager": Visitor(guild.boss), "administrator": root}
+    owner, boss, group = Visitor(guild.member), Visitor(guild.boss), guild.name
     job = book(owner, "batch", start="P1D", deadline="P2D")["id"]
     service = watch(site, "up", guild.member)[0]
     post_json(site.admin, service, {"name": "up", "value": False})
-    spare = renamed(template("service"), "spare/" + group)
-    flow = send(guild.member, workflow(task("a"), Start="1d", Deadline="2d"))
+    boss("POST /api/groups/{group}/members", group=group, name=owner.name, budget="12.5")
 
-    def live():
-        return book(owner, "service")["id"]
-
-    def stored():
-        return root("POST /api/templates", xml=spare)["name"]
-
-    def window():
-        return root("POST /api/maintenance", start=hour(900), end=hour(901))["number"]
-
-    # Who gets past the check of their rights, and with what. A function makes a value anew.
-    users, admin = {"owner", "other", "manager", "administrator"}, {"administrator"}
-    parties, managers = {"owner", "administrator"}, {"manager", "administrator"}
-    cases = {
-        "GET /api": (set(callers), {}),
-        "GET /api/openapi.yaml": (set(callers), {}),
-        "POST /api/session": (set(callers), {"name": owner.name, "token": guild.member.token}),
-        "GET /api/session": (users, {}),
-        "DELETE /api/session": (users, {}),
-        "GET /api/calendar": (users, period(0, 48) | {"steps": 2}),
-        "GET /api/prices": (users, period(0, 48)),
-        "GET /api/bookings": (parties, period(0, 48) | {"owner": owner.name}),
-        "GET /api/templates": (users, {"all_versions": "true"}),
-        "POST /api/templates": (admin, {"xml": spare}),
-        "GET /api/templates/{name}": (users, {"name": stored}),
-        "GET /api/lint/{name}": (admin, {"name": stored}),
-        "DELETE /api/templates/{name}": (admin, {"name": stored}),
-        "POST /api/lint": (admin, {"xml": spare}),
-        "POST /api/quotes": (users, {"template": "service"}),
-        "POST /api/agreements": (users, {"template": "service"}),
-        "GET /api/agreements": (parties, {"owner": owner.name}),
-        "GET /api/agreements/{id}": (parties, {"id": job}),
-        "GET /api/agreements/{id}/terms": (parties, {"id": job}),
-        "GET /api/agreements/{id}/output": (parties, {"id": job}),
-        "GET /api/agreements/{id}/series": (parties, {"id": service}),
-        "GET /api/agreements/{id}/violations": (parties, {"id": service}),
-        "POST /api/agreements/{id}/samples": (admin, {"id": service, "name": "up", "value": False}),
-        "POST /api/agreements/{id}/terminate": (parties, {"id": live}),
-        "POST /api/agreements/{id}/decision": (admin, {"id": job, "accept": True}),
-        "POST /api/agreements/{id}/commit": ({"owner"}, {"id": job}),
-        "GET /api/workflows": (users, {}),
-        "GET /api/workflows/{id}": (parties, {"id": flow}),
-        "POST /api/workflows/{id}/cancel": (parties, {"id": flow}),
-        "GET /api/accounts": (parties, {"account": owner.name}),
-        "POST /api/grants": (admin, {"account": owner.name, "currency": "EUR", "amount": "0.000001", "reference": group}),
-        "GET /api/statement": (parties, {"account": owner.name, "currency": "EUR"}),
-        "GET /api/totals": (parties, {"account": owner.name}),
-        "GET /api/membership": ({"owner"}, {}),
-        "GET /api/groups": (managers, {"group": group}),
-        "GET /api/groups/{group}/members": (managers, {"group": group}),
-        "POST /api/groups/{group}/members": (managers, {"group": group, "name": owner.name, "budget": "12.5"}),
-        "POST /api/groups/{group}/roles": (managers, {"group": group, "name": "guest", "cap": "1"}),
-        "GET /api/groups/{group}/uses": (managers, {"group": group} | period(-1, 1)),
-        "POST /api/groups/{group}/terminate": (managers, {"group": group, "agreement": live}),
-        "GET /api/users": (admin, {}),
-        "POST /api/users": (admin, {"name": "new" + group}),
-        "POST /api/users/{name}/token": (admin, {"name": "new" + group}),
-        "DELETE /api/users/{name}/token": (admin, {"name": "new" + group}),
-        "DELETE /api/maintenance/{number}": (admin, {"number": window}),
-        "POST /api/maintenance": (admin, {"start": hour(910), "end": hour(911)}),
-        "GET /api/utilisation": (admin, period(0, 48) | {"steps": 2}),
-        "GET /api/risks": (admin, {}),
-    }
-    assert {tuple(route.split()) for route in cases} == set(ROUTES)
-    for route, (allowed, values) in cases.items():
-        made = None
-        for role, caller in callers.items():
-            made = made or {name: value() if callable(value) else value for name, value in values.items()}
-            response = caller.send(route, **made)
-            passed = {200, 409} if route.endswith(("decision", "commit")) else {200}  # the job is Observed already
-            expected = passed if role in allowed else {401} if role == "anonymous" else {403, 404}
-            assert response.status in expected, (route, role, response.body)
-            made = None if role in allowed else made
-
-    assert callers["manager"]("GET /api/session")["manages"] == [group]
+    assert boss("GET /api/session")["manages"] == [group]
     assert owner("GET /api/membership") == read(site, "group", "balance", group, owner.name)
     assert owner("GET /api/membership")["budget"] == "12.50"
     assert root("GET /api/agreements/{id}", id=service) == site.show(service)

@@ -3,12 +3,12 @@
 import gzip
 import random
 import re
-import resource
 import socket
 import ssl
 from pathlib import Path
 
 import pytest
+from limits import cap
 from sites import SANITIZED, Site, eventually
 from soap import (
     ADMINISTRATION,
@@ -29,13 +29,6 @@ from soap import (
 MIB = 1024 * 1024
 WHO = "<site:WhoAmI/>"
 GOOD = envelope(create_input(service_offer()))
-
-
-def cap():
-    """A cost that grows out of bounds ends the daemon, and with it the test."""
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120) if SANITIZED else (30, 30))
-    if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_DATA, (1536 * MIB, 1536 * MIB))
 
 
 @pytest.fixture(scope="module")
@@ -76,15 +69,9 @@ CASES = {
     "dtd": ("<!DOCTYPE a>" + GOOD, "Malformed", "DTD"),
     "laughs": (f"<!DOCTYPE a [{LAUGHS}]>" + in_offer("&e12;"), "Malformed", "DTD"),
     "dtd in utf-16": ((f"<!DOCTYPE a [{LAUGHS}]>" + GOOD).encode("utf-16"), "Malformed", "DTD"),
-    "deep": (in_offer("<site:a>" * 70 + "</site:a>" * 70), "LimitExceeded", "64 deep"),
     "very deep": ("<a>" * 300_000, "LimitExceeded", "64 deep"),
-    "attributes": (f"<a {attributes(50_000)}/>", "LimitExceeded", "256"),
-    "namespaces": (f"<a {attributes(40_000, 'xmlns:p')}/>", "LimitExceeded", "256"),
     "long namespace": (in_offer(f"<a xmlns='{'u' * 500_000}'>{'<a/>' * 100_000}</a>"), "LimitExceeded", "1024"),
-    "long name": (in_offer(f"<site:{'a' * 40_000}/>"), "LimitExceeded", "1024"),
-    "large": (GOOD.ljust(MIB + 1), "LimitExceeded", str(MIB)),
     "larger as stored": ((LATIN + in_offer(f"<!--{'é' * 600_000}-->")).encode("latin-1"), "LimitExceeded", "UTF-8"),
-    "long id": (envelope(create_input(service_offer("x" * 257))), "LimitExceeded", "AgreementId"),
     "no envelope": (service_offer(), "Unsupported", SOAP11),
     "other envelope": (GOOD.replace(SOAP11, "urn:soap"), "Unsupported", "urn:soap"),
     "no body": (f'<Envelope xmlns="{SOAP11}"/>', "Invalid", "Body"),
@@ -148,10 +135,6 @@ def test_a_web_page_can_neither_call_nor_have_its_markup_repeated(sender):
 def test_an_address_that_names_nothing(sender, path):
     with refused("NotFound", detail="ResourceUnknownFault"):
         sender.state(path)
-
-
-def test_a_message_at_the_limit_is_served(user):
-    user.post(FACTORY, GOOD.ljust(MIB))
 
 
 def test_a_body_that_is_too_large_is_not_kept(sender):

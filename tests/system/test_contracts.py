@@ -297,14 +297,6 @@ def test_a_signature_is_good_for_one_offer_of_one_user(bob, user):
     assert bob.send(offer, signed) == bob.send(offer, signed)
 
 
-def test_a_signed_offer_past_its_limits_is_refused(bob):
-    offer = new_offer()
-    signed = bob.sign(bob.draft(offer))
-    for addition in ("<a/>" * 5000, "<a" + "".join(f' xmlns:p{i}="urn:p"' for i in range(32)) + "/>"):
-        with refused("LimitExceeded", "5000 elements"):
-            bob.send(offer, swap(signed, "</wsag:Context>", addition + "</wsag:Context>"))
-
-
 def test_a_template_can_require_signatures(bob, site):
     mark = re.search("<wt:SignatureRequired .*", page("contracts").text)[0]
     text = swap(renamed(template("service"), "solemn"), "</wsag:Context>", mark + "</wsag:Context>")

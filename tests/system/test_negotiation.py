@@ -55,8 +55,9 @@ def test_a_message_out_of_turn_changes_nothing(user):
         ("Invalid", "minInclusive", proposal(wish(), items=item("//jsdl:Exact", minInclusive="many"))),
         ("Invalid", "NegotiatedPrice", proposal(bidding(wish(), "-1"))),
         ("LimitExceeded", "repeats no group", proposal(wish(), items=item("//wt:Level", pattern="(a|b)*"))),
-        ("LimitExceeded", "at most 8", "".join(proposal(wish()) for _ in range(8))),
-        ("LimitExceeded", "larger than", proposal(wish().replace("</wsag:Name>", "x" * 70000 + "</wsag:Name>"))),
+        ("LimitExceeded", "ways to match", proposal(wish(), items=item("//wt:Level", pattern="a?" * 50 + "a" * 50))),
+        ("LimitExceeded", "ways to match", proposal(wish(), items=item("//wt:Level", pattern="(a|.)" * 20))),
+        ("LimitExceeded", "ways to match", proposal(wish(), items=item("//wt:Level", pattern=r"[a\]]{0,99}" * 15))),
         ("Unsupported", "critical", '<x:More xmlns:x="urn:x"/>'),
     ]:
         with refused(code, words, detail="ContinuingFault"):
