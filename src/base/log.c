@@ -55,6 +55,19 @@ void wsag_text_add_field(wsag_text_t *text, const char *key, const char *value)
     wsag_text_add(text, quote);
 }
 
+/* A full disk may take part of a line, and the next must not run on from it. */
+static void write_line(const wsag_text_t *line)
+{
+    static bool torn;
+    flockfile(stderr);
+    torn = torn && fwrite("\n", 1, 1, stderr) != 1;
+    if (!torn) {
+        size_t written = fwrite(line->data, 1, line->size, stderr);
+        torn = written && written < line->size;
+    }
+    funlockfile(stderr);
+}
+
 void wsag_log_fields(wsag_level_t level, const char *message, ...)
 {
     if (!wsag_logs(level))
@@ -73,7 +86,7 @@ void wsag_log_fields(wsag_level_t level, const char *message, ...)
     }
     va_end(fields);
     wsag_text_add(line, "\n");
-    fputs(line->data, stderr);
+    write_line(line);
     apr_pool_destroy(pool);
 }
 

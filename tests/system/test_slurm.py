@@ -250,22 +250,30 @@ def test_reconciling_after_the_daemon_is_killed(slurm, site):
 def test_an_outage_refuses_nothing_and_loses_nothing(slurm, site):
     admin, start = site.admin, soon(HOUR)
     unwanted = admin.create(booking(1, 600, start))
-    ending = admin.create(job_offer("until [ -e go ]; do sleep 0.05; done", WallTimeLimit=60))
-    admin.wait_running(ending)
+    until_told = job_offer("echo ran; until [ -e go ]; do sleep 0.05; done", WallTimeLimit=300)
+    ending, lasting, stopped = (admin.create(until_told) for _ in range(3))
+    eventually(lambda: all(admin.describe(job)["JobPhase"] == "running" for job in (ending, lasting, stopped)))
     starting = admin.create(job_offer("echo ran", start=moment(soon(2)), WallTimeLimit=60))
     slurm.tell("down")
     (site.path / "jobs" / ending.rpartition("/")[2] / "work/go").touch()
     admin.terminate(unwanted)
+    admin.terminate(stopped)
     pending = admin.create_pending(booking(2, 600, start))
+    submitted = admin.create_pending(job_offer("echo ran", WallTimeLimit=60))
     eventually(lambda: "Slurm does not answer" in site.log.read_text())
-    assert [admin.state(each) for each in (pending, ending, starting)] == ["Pending", "Observed", "Observed"]
+    site.kill()
+    site.start()
+    assert [admin.state(each) for each in (pending, submitted, ending, lasting, starting)] == ["Pending"] * 2 + ["Observed"] * 3
+    assert admin.output(lasting) == "ran\n"
 
     slurm.tell("up")
     slurm.run("scontrol", "reconfigure")  # so that the node reports at once
     assert admin.wait(pending, lambda report: report["State"] != "Pending")["State"] == "Observed"
-    for job in ending, starting:
-        assert job_of(admin.wait(job))["ExitCode"] == "0"
-    assert admin.output(starting) == "ran\n" and slurm.states() == ["COMPLETED"] * 2
+    (site.path / "jobs" / lasting.rpartition("/")[2] / "work/go").touch()
+    for job in ending, lasting, starting, submitted:
+        assert (job_of(admin.wait(job))["ExitCode"], admin.output(job)) == ("0", "ran\n")
+    assert admin.wait(stopped)["JobPhase"] == "cancelled"
+    assert sorted(slurm.states()) == ["CANCELLED"] + ["COMPLETED"] * 4
     eventually(lambda: slurm.reservations() == slurm.reservations(pending) != [])
 
 
