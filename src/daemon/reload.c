@@ -5,6 +5,7 @@
 
 #include "agreement/step.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "daemon/adapters.h"
 #include "daemon/charter.h"
 #include "matching/options.h"
@@ -90,7 +91,9 @@ static const char *keep_fixed(wsag_config_t *fresh, const wsag_running_t *runnin
     return names;
 }
 
-static wsag_error_t *reload_settings(wsag_running_t *running, apr_pool_t *pool)
+/* Sets *in_use once a request may have seen something of `pool`. A file that has not changed leaves
+ * nothing there, so that reloads alone do not make the daemon grow. */
+static wsag_error_t *reload_settings(bool *in_use, wsag_running_t *running, apr_pool_t *pool)
 {
     wsag_text_t *bytes;
     wsag_config_t *config;
@@ -102,16 +105,22 @@ static wsag_error_t *reload_settings(wsag_running_t *running, apr_pool_t *pool)
     WSAG_TRY(wsag_check_named_files(config));
     WSAG_TRY(wsag_read_strategy(&strategy, config, running->reader, pool));
     const char *waiting = keep_fixed(config, running, pool);
+    const char *digest = wsag_digest(bytes->data, bytes->size, pool);
+    wsag_core_t *core = running->front->core;
+    *in_use = config->strategy_rules || !wsag_same(digest, running->settings_digest);
     apr_pool_t *scratch_pool = wsag_pool_create(NULL);
-    wsag_error_t *err = wsag_core_reconfigure(running->front->core, config, scratch_pool);
+    wsag_error_t *err = wsag_core_reconfigure(core, *in_use ? config : core->config, scratch_pool);
     apr_pool_destroy(scratch_pool);
     WSAG_TRY(err);
-    running->front->strategy = strategy;
-    wsag_log_from((wsag_level_t)config->log_level);
-    wsag_server_reconfigure(running->server, config);
+    if (*in_use) {
+        running->settings_digest = digest;
+        running->front->strategy = strategy;
+        wsag_log_from((wsag_level_t)config->log_level);
+        wsag_server_reconfigure(running->server, config);
+    }
     if (*waiting)
         wsag_warn("these changes need a restart: %s", waiting);
-    return wsag_charter_share_prices(running->front->core, config, pool);
+    return wsag_charter_share_prices(core, config, pool);
 }
 
 static wsag_error_t *reload_certificate(wsag_running_t *running, apr_pool_t *pool)
@@ -152,6 +161,10 @@ void wsag_reload(wsag_running_t *running)
     errors += refused("token of " WSAG_ADMIN, reload_admin_token(running, pool));
     if (running->tls == shown)
         apr_pool_destroy(pool);
-    errors += refused("settings", reload_settings(running, wsag_pool_create(running->pool)));
+    bool in_use = false;
+    pool = wsag_pool_create(running->pool);
+    errors += refused("settings", reload_settings(&in_use, running, pool));
+    if (!in_use)
+        apr_pool_destroy(pool);
     wsag_log(errors ? "reloaded, with errors" : "reloaded");
 }

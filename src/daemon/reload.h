@@ -20,6 +20,7 @@ typedef struct wsag_running_t {
     const wsag_tls_t *tls;
     int64_t connections; /* these two as the file gave them, before any was cut to fit */
     int64_t callback_connections;
+    const char *settings_digest; /* of the file that the last reload put in force */
     apr_pool_t *pool; /* keeps all that was ever in force, since a request may still be using it */
 } wsag_running_t;
 

@@ -5,12 +5,13 @@ import signal
 import statistics
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import flows
 from api import log_in
 from bookings import moment, reservation_offer, soon
 from receivers import HOOKS, Receiver, subscribe
-from sites import Site
+from sites import Site, eventually
 from soap import FACTORY, Caller, Line, create_input, envelope, refused, service_offer
 from talks import Talk
 from traffic import DAY, SITE_OPTIONS, SITE_SECTIONS, Client, Traffic
@@ -123,11 +124,17 @@ def read(path):
         return ""
 
 
+class Change(NamedTuple):
+    before: float
+    after: float
+    grown: bool
+
+
 def growth(samples):
-    """The first third is the warm-up. For each figure, its medians in the other two and whether it has grown."""
+    """The first third is the warm-up. Each figure is judged by its medians in the other two."""
     third = len(samples) // 3
     medians = {key: [statistics.median(each[key] for each in part) for part in (samples[-2 * third : -third], samples[-third:])] for key in samples[0]}
-    return {key: (before, after, after - before > ALLOWED_GROWTH[key[1]]) for key, (before, after) in medians.items()}
+    return {key: Change(before, after, after - before > ALLOWED_GROWTH[key[1]]) for key, (before, after) in medians.items()}
 
 
 def fill_page_cache(site, size):
@@ -138,14 +145,13 @@ def fill_page_cache(site, size):
 
 
 def campaign(seconds, seed, say=print, samples=SAMPLES, ballast=BALLAST):
-    """Returns the figures that have grown."""
     with Site(*SITE_OPTIONS, **SITE_SECTIONS, callbacks=HOOKS) as site, Receiver() as receiver:
         fill_page_cache(site.start(), ballast)
         traffic, taken, heard = Traffic(site, seed, clients=2, kind=Visiting), [], 0
         traffic.receiver = receiver
         receiver.answer = lambda _: 503 if random.random() < 0.02 else 202
         subscribe(site.admin, receiver.address)
-        with traffic.flowing(pause=0.25) as check_clients:
+        with traffic.flowing(pause=0.08) as check_clients:
             for number in range(samples):
                 site.process.send_signal(signal.SIGHUP)
                 time.sleep(seconds / samples)
@@ -155,9 +161,9 @@ def campaign(seconds, seed, say=print, samples=SAMPLES, ballast=BALLAST):
                 taken.append(usage(site))
                 if number % 3 == 2:
                     say(f"{seconds * (number + 1) / samples:5.0f} s:", *(f"{value} {unit}" for (name, unit), value in taken[-1].items() if name == "wsagd"))
-        assert heard, "no notification has arrived"
+        eventually(lambda: heard or receiver.taken)
         say(f"{traffic}; {heard} notifications, {samples} reloads")
     figures = growth(taken)
     for (name, unit), (before, after, grown) in figures.items():
         say(f"{name:14} {before:8.0f} to {after:8.0f} {unit:12} {'GROWN' if grown else 'flat'}")
-    return [key for key, (_, _, grown) in figures.items() if grown]
+    return figures

@@ -22,5 +22,5 @@ say = functools.partial(print, flush=True)
 say(f"WSAG_SEED={seed}")
 if asked.campaign == "kills":
     kills.campaign(asked.count, seed, say)
-elif soak.campaign(asked.minutes * 60, seed, say):
+elif any(figure.grown for figure in soak.campaign(asked.minutes * 60, seed, say).values()):
     sys.exit("The site has grown.")

@@ -1,4 +1,4 @@
-"""What was acknowledged survives kill -9, a power cut and a full disk."""
+"""What was acknowledged survives a power cut and a full disk. test_stress.py has kill -9."""
 
 import contextlib
 import http.client
@@ -10,7 +10,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import kills
 import pytest
 from sites import Site, eventually
 from soap import job_offer, refused, service_offer
@@ -55,10 +54,6 @@ class Load:
         return (self.acknowledged - stored.keys()) | {
             address for address in self.terminated if stored.get(address) != "Terminated"
         }
-
-
-def test_kill_9_at_random_moments():
-    kills.campaign(8, int(os.environ.get("WSAG_SEED", 1)))
 
 
 class Disk:
