@@ -45,12 +45,19 @@ typedef struct run_t {
     struct pollfd events[EVENT_COUNT];
     kept_t kept[2];
     wsag_ration_t *ration;
+    apr_time_t booted; /* by the wall clock as it was when the job started */
     apr_interval_time_t time_limit, deadline, next_review;
     wsag_job_phase_t stopped_as; /* WSAG_JOB_WAITING unless we stopped it */
     const char *reason;          /* why we did */
     int64_t moved;               /* by a transfer */
     apr_pool_t *pool;
 } run_t;
+
+/* So that a job is charged for the time that it ran, even if the clock is set meanwhile. */
+static apr_time_t job_clock(const run_t *run)
+{
+    return run->booted + wsag_process_uptime();
+}
 
 static void await(struct pollfd *events, nfds_t count, apr_interval_time_t length)
 {
@@ -265,6 +272,7 @@ static bool run_command(wsag_job_outcome_t *outcome, run_t *run, const wsag_orde
     }
     wsag_report_t report = attend(run, sandbox);
     judge(outcome, run, order, &report);
+    outcome->finished = job_clock(run);
     if (outcome->phase != WSAG_JOB_EXITED && wsag_ration_reclaim(run->ration, run->pool))
         wsag_outcome_add(outcome, "its files were removed, to make room on the disk");
     return outcome->phase == WSAG_JOB_EXITED && !report.stopped && !*report.failure;
@@ -282,7 +290,7 @@ static bool stage(wsag_job_outcome_t *outcome, run_t *run, const char *way)
                          "%s while staging %s", run->reason, way);
         return false;
     }
-    outcome->finished = apr_time_now();
+    outcome->finished = job_clock(run);
     if (!report.stopped && !*report.failure)
         return true;
     const char *cause = *report.failure ? report.failure : "the stager was killed";
@@ -324,6 +332,7 @@ static void run_with_staging(wsag_job_outcome_t *outcome, run_t *run, const wsag
             wsag_send(channel, &(int64_t){WSAG_STAGE_OUT}, sizeof(int64_t));
         stage(outcome, run, "out");
     }
+    outcome->finished = job_clock(run);
     /* It deletes what is to be deleted, and ends. */
     shutdown(channel, SHUT_WR);
     await(&(struct pollfd){channel, POLLRDHUP, 0}, 1, STOP_TIMEOUT);
@@ -354,6 +363,7 @@ void wsag_supervise(wsag_job_outcome_t *outcome, const wsag_supervision_t *super
                             [CANCEL] = {supervision->cancel, POLLIN, 0},
                             [CHANGE] = {-1, POLLIN, 0},
                             [METER] = {-1, POLLIN, 0}},
+                 .booted = apr_time_now() - wsag_process_uptime(),
                  .ration = supervision->ration ? supervision->ration : &none,
                  .pool = pool};
     const wsag_sandbox_t *failed = !await_sandbox(&run, sandbox)            ? sandbox

@@ -90,6 +90,15 @@ def test_a_failed_notification_is_sent_again(scene):
     assert scene.receiver.await_end(scene.told)
 
 
+def test_a_job_is_charged_for_the_time_that_it_ran(scene):
+    scene.let_end(scene.ending)
+    report = scene.user.wait(scene.ending)
+    ran = seconds_of(report["Job"][0]["Finished"]) - seconds_of(report["Job"][0]["Started"])
+    assert 0 < ran < time.monotonic() - scene.began
+    assert abs(float(report["Balance"]) - (0.10 + 0.05 * ran / HOUR)) < 1e-6
+    assert (report["JobPhase"], scene.user.output(scene.ending)) == ("exited", "ran\n")
+
+
 def test_a_job_can_be_stopped_and_another_started(scene):
     scene.user.terminate(scene.unwanted)
     assert scene.user.wait(scene.unwanted)["JobPhase"] == "cancelled"
