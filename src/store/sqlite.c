@@ -15,6 +15,10 @@ typedef struct connection_t {
 static wsag_error_t *failure(const connection_t *connection)
 {
     int code = sqlite3_extended_errcode(connection->sqlite);
+    int cause = (code & UINT8_MAX) == SQLITE_IOERR ? sqlite3_system_errno(connection->sqlite) : 0;
+    if (cause)
+        return wsag_errorf(WSAG_ERR_UNAVAILABLE, "the store failed: %s: %s",
+                           sqlite3_errmsg(connection->sqlite), strerror(cause));
     bool duplicate = code == SQLITE_CONSTRAINT_UNIQUE || code == SQLITE_CONSTRAINT_PRIMARYKEY;
     return wsag_errorf(duplicate ? WSAG_ERR_CONFLICT : WSAG_ERR_UNAVAILABLE, "the store failed: %s",
                        sqlite3_errmsg(connection->sqlite));

@@ -95,7 +95,7 @@ def test_a_start_on_a_full_disk(whole):
     site.stop()
     disk.fill()
     done = subprocess.run([site.program, "serve", site.path], capture_output=True, text=True, timeout=60)
-    assert done.returncode == 1 and "cannot open" in done.stderr
+    assert done.returncode == 1 and "No space left" in done.stderr
     disk.make_room()
     site.start().admin.terminate(address)
 
