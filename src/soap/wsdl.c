@@ -1,11 +1,17 @@
 #include "soap/wsdl.h"
 
+#include <pthread.h>
+
 #include <apr_hash.h>
 
 #include "base/embedded.h"
 #include "terms/compliance/xsd.h"
 
 #define NS_WSDL "http://schemas.xmlsoap.org/wsdl/"
+
+/* These stand for the caller's site and path in a form, which is a document that is kept. */
+#define SITE_BLANK "{{site}}"
+#define PATH_BLANK "{{path}}"
 
 extern const wsag_embedded_t wsag_wsdl_files[];
 
@@ -189,17 +195,17 @@ static void keep_what_is_needed(xmlNode *root, const char *service, apr_pool_t *
     sweep(&contract, types);
 }
 
-static void locate_ports(xmlNode *service, const char *site, const char *path, apr_pool_t *pool)
+static void locate_ports(xmlNode *service, const char *path, apr_pool_t *pool)
 {
     WSAG_XML_EACH_CHILD (port, service) {
         xmlNode *address = xmlFirstElementChild(port);
         const char *location = path ? path : wsag_xml_attribute(address, "", "location", pool);
-        xmlSetProp(address, BAD_CAST "location", BAD_CAST apr_pstrcat(pool, site, location, NULL));
+        xmlSetProp(address, BAD_CAST "location",
+                   BAD_CAST apr_pstrcat(pool, SITE_BLANK, location, NULL));
     }
 }
 
-wsag_error_t *wsag_wsdl(const char **wsdl, const wsag_service_t *service, const char *site,
-                        const char *path, apr_pool_t *pool)
+static wsag_error_t *make_form(const char **form, const wsag_service_t *service, apr_pool_t *pool)
 {
     xmlDoc *document;
     const wsag_embedded_t *own =
@@ -214,13 +220,56 @@ wsag_error_t *wsag_wsdl(const char **wsdl, const wsag_service_t *service, const 
         if (!wsag_xml_is(child, NS_WSDL, "service"))
             continue;
         bool is_wanted = wsag_same(wsag_xml_attribute(child, "", "name", pool), name);
-        locate_ports(child, site, is_wanted ? path : NULL, pool);
+        locate_ports(child, is_wanted ? PATH_BLANK : NULL, pool);
         wanted = is_wanted ? child : wanted;
     }
     xmlAddPrevSibling(wsag_xml_child(root, NS_WSDL, "service"), wanted);
     wsag_text_t *text = wsag_text_make(file->size + 1000, pool);
     wsag_text_add(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     wsag_xml_write(text, root);
+    *form = text->data;
+    return NULL;
+}
+
+/* Making one takes megabytes, which the allocator would keep for each thread that ever did. */
+static wsag_error_t *get_form(const char **form, const wsag_service_t *service, apr_pool_t *pool)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static apr_hash_t *forms;
+    pthread_mutex_lock(&lock);
+    forms = forms ? forms : apr_hash_make(wsag_pool_create(NULL));
+    *form = apr_hash_get(forms, service->name, APR_HASH_KEY_STRING);
+    wsag_error_t *err = NULL;
+    if (!*form && !(err = make_form(form, service, pool)))
+        apr_hash_set(forms, service->name, APR_HASH_KEY_STRING,
+                     apr_pstrdup(apr_hash_pool_get(forms), *form));
+    pthread_mutex_unlock(&lock);
+    return err;
+}
+
+static void add_escaped(wsag_text_t *text, const char *value)
+{
+    xmlChar *escaped = xmlEncodeSpecialChars(NULL, BAD_CAST value);
+    wsag_text_add(text, (const char *)escaped);
+    xmlFree(escaped);
+}
+
+wsag_error_t *wsag_wsdl(const char **wsdl, const wsag_service_t *service, const char *site,
+                        const char *path, apr_pool_t *pool)
+{
+    const char *rest;
+    WSAG_TRY(get_form(&rest, service, pool));
+    wsag_text_t *text = wsag_text_make(strlen(rest) + 1000, pool);
+    for (const char *blank; (blank = strstr(rest, SITE_BLANK));) {
+        wsag_text_add_bytes(text, rest, (size_t)(blank - rest));
+        add_escaped(text, site);
+        rest = blank + strlen(SITE_BLANK);
+        if (strncmp(rest, PATH_BLANK, strlen(PATH_BLANK)) == 0) {
+            add_escaped(text, path);
+            rest += strlen(PATH_BLANK);
+        }
+    }
+    wsag_text_add(text, rest);
     *wsdl = text->data;
     return NULL;
 }
