@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/steady.h"
 #include "soap/fault.h"
 #include "soap/records.h"
 #include "soap/wire.h"
@@ -244,7 +245,7 @@ void wsag_call_start(wsag_call_t *call, const wsag_protocol_t *protocol)
 {
     wsag_request_t *request = call->request;
     call->protocol = protocol;
-    call->began = wsag_metrics_now();
+    call->began = wsag_steady_now();
     bool slow = request->body->size > WSAG_LARGEST_ON_EVENT_LOOP ||
                 wsag_credentials_take_time(&call->credentials);
     if (slow && !request->refused && !call->err)

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/latch.h"
 #include "base/metrics.h"
+#include "base/steady.h"
 #include "store/batch.h"
 #include "store/memo.h"
 #include "store/trail.h"
@@ -57,7 +58,7 @@ wsag_error_t *wsag_store_begin_reading(wsag_db_t **db, wsag_store_t *store)
     pthread_mutex_unlock(&store->lock);
     if (!reader)
         WSAG_TRY(connect_to(&reader, store->url, WSAG_ACCESS_READ));
-    wsag_memo_enter(reader, store->spoilings + wsag_metrics_now() / WSAG_MEMO_LIFE);
+    wsag_memo_enter(reader, store->spoilings + wsag_steady_now() / WSAG_MEMO_LIFE);
     wsag_error_t *err = reader->begin(reader);
     if (err)
         apr_pool_destroy(reader->pool);
@@ -100,15 +101,15 @@ static void outlast_memos(wsag_store_t *store)
 {
     store->writing->spoils_memos = false;
     store->spoilings++;
-    apr_time_t end = wsag_metrics_now() + WSAG_MEMO_LIFE;
-    for (apr_time_t now; store->shared && (now = wsag_metrics_now()) < end;)
+    apr_time_t end = wsag_steady_now() + WSAG_MEMO_LIFE;
+    for (apr_time_t now; store->shared && (now = wsag_steady_now()) < end;)
         apr_sleep(end - now);
 }
 
 static void run_batch(wsag_store_t *store, wsag_transaction_t *batch, int size)
 {
     wsag_db_t *db = store->writing;
-    apr_time_t began = wsag_metrics_now();
+    apr_time_t began = wsag_steady_now();
     wsag_error_t *lost = commit_batch(db, batch);
     wsag_metrics_commit(size, lost != NULL, began);
     if (lost)
@@ -137,13 +138,10 @@ static void gather(wsag_store_t *store, int active)
     while (!store->queue && !store->closing)
         pthread_cond_wait(&store->submitted, &store->lock);
     store->awaited = active;
-    struct timespec limit;
-    clock_gettime(CLOCK_MONOTONIC, &limit);
-    limit.tv_nsec += (store->writing->holds_rows ? SERVER_GATHERING : GATHERING) * 1000;
-    limit =
-        (struct timespec){limit.tv_sec + limit.tv_nsec / 1000000000, limit.tv_nsec % 1000000000};
+    apr_time_t until =
+        wsag_steady_now() + (store->writing->holds_rows ? SERVER_GATHERING : GATHERING);
     while (store->queued < active && !store->closing &&
-           !pthread_cond_clockwait(&store->submitted, &store->lock, CLOCK_MONOTONIC, &limit))
+           wsag_steady_wait(&store->submitted, &store->lock, until))
         continue;
     store->awaited = INT_MAX;
 }
