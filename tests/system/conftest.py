@@ -9,6 +9,9 @@ from stores import SHARED_SERVER
 
 APART = "test_demo.py", "test_units.py"
 WAITING = "test_console.py", "test_slurm.py", "test_workflows.py", "test_transfers.py"
+CONCURRENT_FILES = """auctions broker cluster groups http matching notifications operations registry renegotiation reservations
+    stress watch workflows""".split()
+CONCURRENT_SUITES = "bundles core_cluster core_news store template workflows".split()
 
 
 def pytest_configure(config):
@@ -22,6 +25,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name not in APART:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        suite = item.name.removeprefix("test_suite[tests/unit/").removesuffix("]")
+        if item.path.stem.removeprefix("test_") in CONCURRENT_FILES or suite in CONCURRENT_SUITES:
+            item.add_marker(pytest.mark.concurrent)
     items.sort(key=lambda item: item.path.name not in APART + WAITING)
 
 
