@@ -38,7 +38,7 @@ wsag_error_t *wsag_announcement_write(wsag_announcement_t *announcement, apr_poo
     // clang-format on
     if (!json)
         return wsag_errorf(WSAG_ERR_INVALID, "an announcement's text must be UTF-8");
-    announcement->json = wsag_says_keep(json, pool);
+    announcement->json = wsag_json_keep(json, pool);
     announcement->digest = wsag_says_digest(json, pool);
     return NULL;
 }

@@ -11,7 +11,7 @@ static const char *seal_of(const wsag_secret_bid_t *bid, const wsag_announcement
 {
     json_t *parts = json_pack("[ssss]", announcement->digest, bid->bidder,
                               wsag_money_format(bid->amount, pool), bid->nonce);
-    return parts ? wsag_says_digest(wsag_says_keep(parts, pool), pool) : NULL;
+    return parts ? wsag_says_digest(wsag_json_keep(parts, pool), pool) : NULL;
 }
 
 wsag_error_t *wsag_commitment_sign(wsag_signed_statement_t *commitment,
@@ -23,7 +23,7 @@ wsag_error_t *wsag_commitment_sign(wsag_signed_statement_t *commitment,
         json_pack(COMMITMENT_FORM, "kind", WSAG_COMMITMENT, "announcement", announcement->digest,
                   "bidder", bid->bidder, "signer", wsag_x509_fingerprint(bidder->certificate, pool),
                   "seal", seal_of(bid, announcement, pool));
-    return wsag_statement_sign(commitment, wsag_says_keep(says, pool), bidder, pool);
+    return wsag_statement_sign(commitment, wsag_json_keep(says, pool), bidder, pool);
 }
 
 static bool is_digest(const char *text)
@@ -59,7 +59,7 @@ wsag_error_t *wsag_reveal_sign(wsag_signed_statement_t *reveal, const wsag_secre
 {
     json_t *says = json_pack(REVEAL_FORM, "kind", WSAG_REVEAL, "roll", roll, "bidder", bid->bidder,
                              "amount", wsag_money_format(bid->amount, pool), "nonce", bid->nonce);
-    return wsag_statement_sign(reveal, wsag_says_keep(says, pool), bidder, pool);
+    return wsag_statement_sign(reveal, wsag_json_keep(says, pool), bidder, pool);
 }
 
 wsag_error_t *wsag_reveal_check(wsag_money_t *amount, wsag_signed_statement_t *reveal,

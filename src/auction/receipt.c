@@ -12,7 +12,7 @@ wsag_error_t *wsag_receipt_sign(const char **text, const wsag_receipt_t *receipt
         json_pack(FORM, "kind", "receipt", "auction", receipt->auction, "for", receipt->what,
                   "bidder", receipt->bidder, "number", (json_int_t)receipt->number, "digest",
                   receipt->digest, "at", wsag_time_format(receipt->at, pool));
-    WSAG_TRY(wsag_statement_sign(&statement, wsag_says_keep(says, pool), auctioneer, pool));
+    WSAG_TRY(wsag_statement_sign(&statement, wsag_json_keep(says, pool), auctioneer, pool));
     *text = wsag_statement_text(&statement, pool);
     return NULL;
 }

@@ -32,7 +32,7 @@ static json_t *fate_json(const wsag_bid_fate_t *fate, apr_pool_t *scratch_pool)
 
 json_t *wsag_recount_begin(const wsag_announcement_t *announcement, apr_pool_t *pool)
 {
-    return wsag_says_keep(json_pack("{sO s[]}", "announcement", announcement->json, "bids"), pool);
+    return wsag_json_keep(json_pack("{sO s[]}", "announcement", announcement->json, "bids"), pool);
 }
 
 void wsag_recount_add(json_t *record, json_t *commitment, json_t *reveal,
@@ -112,7 +112,7 @@ static wsag_error_t *decide(count_t *count)
 static wsag_error_t *compare(count_t *count, const entry_t *entry)
 {
     apr_pool_t *pool = count->pool;
-    json_t *line = wsag_says_keep(fate_json(&entry->fate, pool), pool);
+    json_t *line = wsag_json_keep(fate_json(&entry->fate, pool), pool);
     if (!json_equal(line, entry->stated))
         return wsag_errorf(
             WSAG_ERR_SIGNATURE, "bid %d, of %s: the rules give %s, but the auctioneer states %s",

@@ -6,27 +6,10 @@
 
 #include "base/random.h"
 
-static void release(void *value)
-{
-    json_decref(value);
-}
-
-json_t *wsag_says_keep(json_t *value, apr_pool_t *pool)
-{
-    wsag_pool_own(pool, value, release);
-    return value;
-}
-
-static int append(const char *bytes, size_t size, void *text)
-{
-    wsag_text_add_bytes(text, bytes, size);
-    return 0;
-}
-
 const char *wsag_says_text(const json_t *value, apr_pool_t *pool)
 {
     wsag_text_t *text = wsag_text_make(1024, pool);
-    json_dump_callback(value, append, text, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    wsag_json_write(text, value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
     return text->data;
 }
 
@@ -64,7 +47,7 @@ wsag_error_t *wsag_statement_sign(wsag_signed_statement_t *statement, json_t *sa
         return wsag_errorf(WSAG_ERR_SYSTEM, "OpenSSL cannot sign the statement");
     const wsag_text_t *der = wsag_x509_encode(signer->certificate, pool);
     statement->whole =
-        wsag_says_keep(json_pack("{sO ss ss}", "says", says, "certificate",
+        wsag_json_keep(json_pack("{sO ss ss}", "says", says, "certificate",
                                  wsag_base64_encode(der->data, der->size, pool), "signature",
                                  wsag_base64_encode(signature, size, pool)),
                        pool);
@@ -115,7 +98,7 @@ wsag_error_t *wsag_statement_check(wsag_signed_statement_t *statement, json_t *w
 wsag_error_t *wsag_says_parse(json_t **value, const char *text, apr_pool_t *pool)
 {
     json_error_t problem;
-    *value = wsag_says_keep(json_loads(text, JSON_REJECT_DUPLICATES, &problem), pool);
+    *value = wsag_json_keep(json_loads(text, JSON_REJECT_DUPLICATES, &problem), pool);
     if (!*value)
         return wsag_errorf(WSAG_ERR_MALFORMED, "line %d, column %d: this is not JSON: %s",
                            problem.line, problem.column, wsag_printable(problem.text, 160, pool));

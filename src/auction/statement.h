@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 
+#include "base/json.h"
 #include "signing/xmldsig.h"
 
 typedef struct wsag_signed_statement_t {
@@ -17,9 +18,6 @@ typedef struct wsag_signed_statement_t {
     const char *digest; /* of `says`: what other statements call this one */
     X509 *signer;       /* whether to trust it is for the caller to say */
 } wsag_signed_statement_t;
-
-/** Have `value`, which may be NULL, released with `pool`, and return it. */
-json_t *wsag_says_keep(json_t *value, apr_pool_t *pool);
 
 /** Fails with WSAG_ERR_MALFORMED, also for a member that is given twice. */
 wsag_error_t *wsag_says_parse(json_t **value, const char *text, apr_pool_t *pool);

@@ -10,7 +10,7 @@ wsag_error_t *wsag_transcript_sign(const char **text, const wsag_transcript_t *t
         json_pack("{ss ss ss ss sO sO*}", "kind", "transcript", "protocol", transcript->protocol,
                   "auction", transcript->auction, "at", wsag_time_format(transcript->at, pool),
                   "record", transcript->record, "undelivered", transcript->undelivered);
-    WSAG_TRY(wsag_statement_sign(&statement, wsag_says_keep(says, pool), auctioneer, pool));
+    WSAG_TRY(wsag_statement_sign(&statement, wsag_json_keep(says, pool), auctioneer, pool));
     *text = wsag_statement_text(&statement, pool);
     return NULL;
 }
@@ -32,7 +32,7 @@ wsag_error_t *wsag_transcript_read(wsag_transcript_t *transcript, const char *te
 
 wsag_findings_t wsag_findings_make(apr_pool_t *pool)
 {
-    return (wsag_findings_t){wsag_says_keep(json_object(), pool),
+    return (wsag_findings_t){wsag_json_keep(json_object(), pool),
                              apr_array_make(pool, 16, sizeof(wsag_receipt_t))};
 }
 

@@ -3,6 +3,7 @@
 #include <apr_lib.h>
 
 #include "base/clock.h"
+#include "base/letters.h"
 #include "store/trail.h"
 
 enum {
@@ -86,7 +87,7 @@ static wsag_error_t *withdraw(void *argument, wsag_db_t *db)
     WSAG_TRY(wsag_store_signers(&signers, db, registration->user, registration->pool));
     for (int i = 0; i < signers->nelts && *change->prefix; i++) {
         wsag_signer_t *signer = &APR_ARRAY_IDX(signers, i, wsag_signer_t);
-        if (strncmp(signer->fingerprint, change->prefix, strlen(change->prefix)) == 0) {
+        if (wsag_starts_with(signer->fingerprint, change->prefix)) {
             registration->signer = signer;
             found++;
         }

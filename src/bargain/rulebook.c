@@ -2,8 +2,7 @@
 
 #include <strings.h>
 
-#include <apr_lib.h>
-
+#include "base/letters.h"
 #include "base/size.h"
 
 #define COUNTED "counted."
@@ -55,9 +54,7 @@ struct wsag_rulebook_t {
 
 static wsag_error_t *read_element(clause_t *clause, const char *text, apr_pool_t *pool)
 {
-    char *name = apr_pstrdup(pool, text);
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)apr_tolower(*letter);
+    char *name = wsag_lower(apr_pstrdup(pool, text));
     int index = AMOUNT;
     bool is_counted =
         strstr(name, COUNTED) == name && wsag_is_resource_name(name + strlen(COUNTED));

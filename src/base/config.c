@@ -7,6 +7,7 @@
 
 #include "base/category.h"
 #include "base/file.h"
+#include "base/letters.h"
 #include "base/log.h"
 #include "base/network.h"
 #include "base/settings.h"
@@ -236,10 +237,7 @@ static wsag_error_t *assign(reading_t *reading, const setting_t *setting, const 
 
 static const char *lower_case(const char *text, apr_pool_t *pool)
 {
-    char *lower = apr_pstrdup(pool, text);
-    for (char *c = lower; *c; c++)
-        *c = (char)apr_tolower(*c);
-    return lower;
+    return wsag_lower(apr_pstrdup(pool, text));
 }
 
 static wsag_error_t *declare_resource(apr_array_header_t *capacity, const char *name,

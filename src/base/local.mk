@@ -13,7 +13,9 @@ libbase_la_SOURCES = \
 	src/base/file.c src/base/file.h \
 	src/base/grid.h \
 	src/base/jsdl.h \
+	src/base/json.h \
 	src/base/latch.c src/base/latch.h \
+	src/base/letters.h \
 	src/base/library.c src/base/library.h \
 	src/base/limits.c src/base/limits.h \
 	src/base/log.c src/base/log.h \

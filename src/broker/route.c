@@ -1,5 +1,6 @@
 #include "broker/route.h"
 
+#include "base/letters.h"
 #include "base/random.h"
 
 #define START "via"
@@ -18,8 +19,7 @@ wsag_error_t *wsag_route_extend(const char **route, const char *arrived,
 {
     const char *address = wsag_config_address(config, pool);
     const char *own = wsag_digest(address, strlen(address), pool);
-    const char *marks =
-        arrived && strncmp(arrived, START, strlen(START)) == 0 ? arrived + strlen(START) : "";
+    const char *marks = arrived && wsag_starts_with(arrived, START) ? arrived + strlen(START) : "";
     const char *end = marks;
     for (int tiers = 1; is_mark(end); end += 1 + MARK_DIGITS) {
         if (strncmp(end + 1, own, MARK_DIGITS) == 0)

@@ -4,6 +4,8 @@
 
 #include <apr_getopt.h>
 
+#include "base/letters.h"
+
 enum {
     FIRST_WITHOUT_LETTER = 256
 };
@@ -54,7 +56,7 @@ const wsag_subcommand_t *wsag_command_named(const char *name)
 
 bool wsag_command_in_group(const wsag_subcommand_t *command, const char *word)
 {
-    return strncmp(command->name, word, strlen(word)) == 0 && command->name[strlen(word)] == ' ';
+    return wsag_starts_with(command->name, word) && command->name[strlen(word)] == ' ';
 }
 
 static void WSAG_PRINTF(2, 3) note_complaint(void *complaint, const char *format, ...)

@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include <apr_hash.h>
-#include <apr_lib.h>
 
+#include "base/letters.h"
 #include "base/money.h"
 #include "base/size.h"
 #include "cli/cells.h"
@@ -134,9 +134,7 @@ static wsag_error_t *read_row(wsag_resource_t *resource, row_t row, const wsag_h
     WSAG_TRY(wsag_cell_value(&row.texts[COST], row.texts[COST], habits, pool));
     WSAG_TRY(wsag_cell_value(&row.texts[SPEED], row.texts[SPEED], habits, pool));
     WSAG_TRY(read_resource(resource, row.texts, pool));
-    char *name = apr_pstrdup(pool, resource->name);
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)apr_tolower(*letter);
+    char *name = wsag_lower(apr_pstrdup(pool, resource->name));
     if (apr_hash_get(names, name, APR_HASH_KEY_STRING))
         return wsag_errorf(WSAG_ERR_INVALID, "'%.60s' is in an earlier row too", resource->name);
     apr_hash_set(names, name, APR_HASH_KEY_STRING, name);

@@ -8,6 +8,7 @@
 
 #include <apr_lib.h>
 
+#include "base/json.h"
 #include "base/money.h"
 #include "base/random.h"
 #include "cli/documents.h"
@@ -201,17 +202,12 @@ static wsag_error_t *add_to_summary(summary_t *summary, const batch_t *batch, in
     return NULL;
 }
 
-static void release_json(void *value)
-{
-    json_decref(value);
-}
-
 static wsag_error_t *summarise(const batch_t *batch, apr_pool_t *iterpool)
 {
     wsag_cli_t *cli = batch->cli;
     bool waiting = wsag_cli_option(cli, "wait");
     summary_t summary = {.records = json_array()};
-    wsag_pool_own(cli->pool, summary.records, release_json);
+    wsag_json_keep(summary.records, cli->pool);
     cli->status = waiting ? WSAG_EXIT_NO_RESULT : 0;
     for (int i = 0; i < batch->count; i++) {
         apr_pool_clear(iterpool);

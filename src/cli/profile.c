@@ -10,6 +10,7 @@
 
 #include "base/config.h"
 #include "base/file.h"
+#include "base/json.h"
 
 enum {
     LARGEST_FILE = 1024 * 1024,
@@ -66,11 +67,6 @@ static wsag_error_t *locate_saved(paths_t *paths, const wsag_cli_t *cli)
     return NULL;
 }
 
-static void release_json(void *value)
-{
-    json_decref(value);
-}
-
 static wsag_error_t *load(wsag_client_options_t *login, const wsag_cli_t *cli)
 {
     paths_t paths = {0};
@@ -79,7 +75,7 @@ static wsag_error_t *load(wsag_client_options_t *login, const wsag_cli_t *cli)
     WSAG_TRY(wsag_file_read(&text, paths.login, LARGEST_FILE, cli->pool));
     /* Jansson's own message would quote the file, and with it the token. */
     json_t *saved = json_loadb(text->data, text->size, 0, NULL);
-    wsag_pool_own(cli->pool, saved, release_json);
+    wsag_json_keep(saved, cli->pool);
     int own_authorities, proxy = false;
     if (json_unpack(saved, "{ss s?s s?s s?s s?s s?b sb}", "address", &login->address, "user",
                     &login->user, "token", &login->token, "certificate", &login->certificate_file,
@@ -162,7 +158,7 @@ static wsag_error_t *write_login(const char *path, const wsag_client_options_t *
                               login->user, "token", login->token, "certificate",
                               login->certificate_file, "key", login->key_file, "proxy",
                               login->proxy, "own_authorities", login->ca_file != NULL);
-    wsag_pool_own(pool, saved, release_json);
+    wsag_json_keep(saved, pool);
     char *text = json_dumps(saved, JSON_INDENT(2));
     if (!text)
         return wsag_errorf(WSAG_ERR_INVALID, "the address, name, token or path is not UTF-8");

@@ -1,6 +1,6 @@
 /* wsag find and wsag registry. */
-#include <apr_lib.h>
 
+#include "base/letters.h"
 #include "cli/calendar.h"
 #include "cli/table.h"
 #include "cli/terms.h"
@@ -28,9 +28,7 @@ static wsag_error_t *read_need(wsag_find_options_t *need, wsag_cli_t *cli)
 {
     wsag_slot_options_t query;
     const char *typed = wsag_cli_option(cli, "category");
-    char *category = typed ? apr_pstrdup(cli->pool, wsag_trim(typed, cli->pool)) : NULL;
-    for (char *c = category; c && *c; c++)
-        *c = (char)apr_tolower(*c);
+    char *category = wsag_lower(typed ? apr_pstrdup(cli->pool, wsag_trim(typed, cli->pool)) : NULL);
     WSAG_TRY(wsag_read_slot_query(&query, cli));
     *need = (wsag_find_options_t){query.amounts, query.length, query.from, query.until, category};
     return NULL;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "cli/archive.h"
 #include "cli/authoring.h"
 #include "cli/output.h"
@@ -30,11 +31,6 @@ typedef struct import_t {
     wsag_text_t *conflicts;
 } import_t;
 
-static void free_json(void *value)
-{
-    json_decref(value);
-}
-
 static wsag_error_t *read_index(import_t *import)
 {
     apr_pool_t *pool = import->cli->pool;
@@ -48,7 +44,7 @@ static wsag_error_t *read_index(import_t *import)
     import->index = json_loadb(text->data, text->size, JSON_REJECT_DUPLICATES, &fault);
     if (!import->index)
         return wsag_errorf(WSAG_ERR_MALFORMED, "%s:%d: %s", path, fault.line, fault.text);
-    wsag_pool_own(pool, import->index, free_json);
+    wsag_json_keep(import->index, pool);
     const char *format = NULL;
     if (json_unpack(import->index, "{ss s[*] s[*]}", "format", &format, "schemas", "templates") ||
         !wsag_same(format, WSAG_ARCHIVE_FORMAT))

@@ -7,6 +7,7 @@
 #include <apr_file_info.h>
 #include <apr_lib.h>
 
+#include "base/letters.h"
 #include "cli/output.h"
 #include "cli/profile.h"
 
@@ -30,7 +31,7 @@ wsag_error_t *wsag_cli_token(const char **token, wsag_cli_t *cli)
     if (strlen(text->data) != text->size)
         return wsag_errorf(WSAG_ERR_INVALID,
                            "the token holds zero bytes, as UTF-16 does; save it as UTF-8");
-    bool marked = strncmp(text->data, mark, strlen(mark)) == 0;
+    bool marked = wsag_starts_with(text->data, mark);
     *token = wsag_trim(text->data + (marked ? strlen(mark) : 0), cli->pool);
     return NULL;
 }

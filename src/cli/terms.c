@@ -1,8 +1,7 @@
 #include "cli/terms.h"
 
-#include <apr_lib.h>
-
 #include "base/demand.h"
+#include "base/letters.h"
 #include "base/money.h"
 
 static wsag_error_t *add_amount(apr_array_header_t *amounts, const char *resource, const char *text)
@@ -19,9 +18,7 @@ static wsag_error_t *add_amount(apr_array_header_t *amounts, const char *resourc
 static wsag_error_t *add_named_amount(apr_array_header_t *amounts, const char *setting)
 {
     size_t size = strcspn(setting, "=");
-    char *name = apr_pstrmemdup(amounts->pool, setting, size);
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)apr_tolower(*letter);
+    char *name = wsag_lower(apr_pstrmemdup(amounts->pool, setting, size));
     const char *resource = wsag_trim(name, amounts->pool);
     if (!setting[size] || !wsag_is_resource_name(resource))
         return wsag_errorf(WSAG_ERR_INVALID, "'%.60s' is not an amount like gpus=2", setting);

@@ -4,11 +4,11 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include <apr_lib.h>
 #include <libxml/uri.h>
 #include <openssl/x509v3.h>
 
 #include "auth/x509.h"
+#include "base/letters.h"
 #include "base/namespaces.h"
 #include "gen/soap11.h"
 
@@ -39,9 +39,7 @@ wsag_error_t *wsag_connection_split(const char **site, const char **path, const 
     wsag_pool_own(pool, uri, free_uri);
     if (uri && uri->user)
         return wsag_errorf(WSAG_ERR_INVALID, "an address cannot hold a name or a token");
-    char *host = apr_pstrdup(pool, uri && uri->server ? uri->server : "");
-    for (char *letter = host; *letter; letter++)
-        *letter = (char)apr_tolower(*letter);
+    char *host = wsag_lower(apr_pstrdup(pool, uri && uri->server ? uri->server : ""));
     if (!uri || !uri->scheme || strcasecmp(uri->scheme, "https") != 0 || !is_host(host) ||
         uri->port > UINT16_MAX)
         return wsag_errorf(WSAG_ERR_INVALID, "'%.200s' is not an address like https://HOST:PORT",

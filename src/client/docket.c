@@ -73,7 +73,7 @@ wsag_error_t *wsag_docket_keep_secret(const wsag_docket_t *docket, const wsag_se
     json_t *json = json_pack(SECRET_FORM, "bidder", bid->bidder, "amount",
                              wsag_money_format(bid->amount, pool), "nonce", bid->nonce);
     return write_line(wsag_docket_secret_path(docket),
-                      wsag_says_text(wsag_says_keep(json, pool), pool), pool);
+                      wsag_says_text(wsag_json_keep(json, pool), pool), pool);
 }
 
 wsag_error_t *wsag_docket_keep_signer(const wsag_docket_t *docket, const char *file,

@@ -2,6 +2,8 @@
 
 #include <apr_lib.h>
 
+#include "base/letters.h"
+
 #define AGREEMENT_PATH "/services/Agreement/"
 
 enum {
@@ -18,7 +20,7 @@ static wsag_error_t *id_in_address(const char **id, const wsag_client_t *client,
                            "the agreement is at %s, but these credentials are for %s; if that is "
                            "the same site, give the id alone",
                            site, client->site);
-    if (strncmp(path, AGREEMENT_PATH, strlen(AGREEMENT_PATH)) != 0)
+    if (!wsag_starts_with(path, AGREEMENT_PATH))
         return wsag_errorf(WSAG_ERR_INVALID, "%.200s is not the address of an agreement", address);
     *id = path + strlen(AGREEMENT_PATH);
     return NULL;

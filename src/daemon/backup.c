@@ -14,6 +14,7 @@
 
 #include "agreement/chores.h"
 #include "base/file.h"
+#include "base/letters.h"
 #include "broker/broker.h"
 #include "daemon/doubts.h"
 #include "daemon/init.h"
@@ -217,7 +218,7 @@ static wsag_error_t *restore_entry(restoring_t *restoring, const char *line)
     apr_pool_t *pool = restoring->pool;
     const char *path = strlen(line) > PATH_AT ? line + PATH_AT : "", *digest = NO_DIGEST;
     const char *from = below(restoring->backup, path, pool);
-    bool is_file_of_site = strncmp(path, FILES, strlen(FILES)) == 0;
+    bool is_file_of_site = wsag_starts_with(path, FILES);
     if (!(is_file_of_site || wsag_same(path, DUMP)) || strstr(path, "/../") || strstr(path, "//"))
         return damaged(restoring->backup, MANIFEST, pool);
     bool is_folder = line[DIGEST_AT] == '-';

@@ -4,6 +4,7 @@
 #include <apr_escape.h>
 #include <libxml/uri.h>
 
+#include "base/letters.h"
 #include "dialects/job_reader.h"
 
 #define HERE "file://./"
@@ -67,7 +68,7 @@ static wsag_error_t *add_source(wsag_job_reader_t *reader, xmlNode *added, const
         const char *content = escaped(wsag_xml_content(data, reader->pool), "/", reader->pool);
         add_end(added, "Source", apr_pstrcat(reader->pool, "data:,", content, NULL), data);
         wsag_job_remark(reader, WSAG_REMARK_REPAIR, data, "InlineData became a data: URI");
-    } else if (uri && (!*uri || strncmp(uri, HERE, strlen(HERE)) == 0)) {
+    } else if (uri && (!*uri || wsag_starts_with(uri, HERE))) {
         uri = *uri ? uri + strlen(HERE) : escaped(file, "/", reader->pool);
         add_end(added, "Source", uri, source);
         wsag_job_remark(reader, WSAG_REMARK_REPAIR, source, "the Source is the submitter's %s",

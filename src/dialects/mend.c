@@ -1,5 +1,6 @@
 /* What a printed page or a paste does to XML: padding before the declaration, end tags broken
  * across lines, and comments whose double hyphens have become single. */
+#include "base/letters.h"
 #include "dialects/rewrite.h"
 
 #define SPACE " \t\r\n"
@@ -14,7 +15,7 @@ typedef struct mender_t {
 
 static bool comes(const mender_t *mender, const char *text)
 {
-    return strncmp(mender->at, text, strlen(text)) == 0;
+    return wsag_starts_with(mender->at, text);
 }
 
 static void copy(mender_t *mender, const char *from, const char *end)
@@ -33,7 +34,7 @@ static void report(const mender_t *mender, const char *what)
 static void mend_start(mender_t *mender)
 {
     const char *padding = mender->at, *start = padding + strspn(padding, SPACE);
-    const char *end = strncmp(start, "<?xml", strlen("<?xml")) == 0 ? strstr(start, "?>") : NULL;
+    const char *end = wsag_starts_with(start, "<?xml") ? strstr(start, "?>") : NULL;
     if (!end)
         return;
     if (start != padding)

@@ -6,9 +6,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include <apr_lib.h>
-
 #include "base/clock.h"
+#include "base/letters.h"
 #include "base/random.h"
 
 enum {
@@ -69,8 +68,7 @@ static uint64_t tag_of(const wsag_throttle_t *throttle, const wsag_attempt_t *at
     struct in6_addr holder = wsag_ip_holder(attempt->client);
     char *text =
         apr_pstrcat(pool, throttle->salt, wsag_ip_format(&holder, pool), " ", attempt->name, NULL);
-    for (char *c = text; *c; c++)
-        *c = (char)apr_tolower(*c);
+    wsag_lower(text);
     char *digest = wsag_digest(text, strlen(text), pool);
     digest[TAG_DIGITS] = '\0';
     return strtoull(digest, NULL, 16);

@@ -10,6 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "jobs/knob.h"
 #include "jobs/tree.h"
 
@@ -224,7 +225,7 @@ void wsag_hierarchy_tidy(const wsag_cgroup_t *own)
         if (!groups)
             continue;
         for (const struct dirent *group; (group = readdir(groups));) {
-            if (strncmp(group->d_name, WSAG_HIERARCHY_PREFIX, strlen(WSAG_HIERARCHY_PREFIX)) == 0)
+            if (wsag_starts_with(group->d_name, WSAG_HIERARCHY_PREFIX))
                 remove_unless_held(dirfd(groups), group->d_name);
         }
         closedir(groups);

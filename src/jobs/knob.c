@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/letters.h"
+
 static int open_knob(const char *folder, const char *name, int flags)
 {
     char path[PATH_MAX];
@@ -50,7 +52,7 @@ int64_t wsag_knob_number(const char *folder, const char *name, const char *key)
     char text[4096], *rest = text;
     wsag_knob_read(text, sizeof text, folder, name);
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        if (strncmp(line, key, strlen(key)) != 0)
+        if (!wsag_starts_with(line, key))
             continue;
         const char *value = line + strlen(key);
         value += strspn(value, " \t");

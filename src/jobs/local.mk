@@ -33,7 +33,8 @@ CLEANFILES += src/jobs/wsag-init src/jobs/wsag-stager $(nodist_libjobs_la_SOURCE
 link_inmate = $(AM_V_CCLD)$(MKDIR_P) $(@D) && \
 	$(filter-out -fsanitize% --coverage -fprofile% -pg,$(COMPILE) $(LDFLAGS)) \
 		-s -o $@ $(filter %.c,$^)
-inmate_sources = src/jobs/adapter.h src/jobs/enclosure.c src/jobs/enclosure.h src/jobs/knob.c \
+inmate_sources = src/base/letters.h \
+	src/jobs/adapter.h src/jobs/enclosure.c src/jobs/enclosure.h src/jobs/knob.c \
 	src/jobs/knob.h src/jobs/order.c src/jobs/order.h src/jobs/process.c src/jobs/process.h
 init_sources = src/jobs/init.c src/jobs/confinement.c src/jobs/confinement.h
 stager_sources = src/jobs/stager.c src/jobs/pace.c src/jobs/pace.h src/jobs/transfer.c \

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "jobs/view.h"
 
 #define JOBS_FOLDER "jobs"
@@ -115,7 +116,7 @@ wsag_error_t *wsag_runner_check_booking(const wsag_order_t *order)
 wsag_error_t *wsag_runner_check_resources(const wsag_order_t *order)
 {
     for (uint32_t i = 0; i < order->head.resource_count; i++) {
-        if (strncmp(order->resources[i], "WSAG_", strlen("WSAG_")) != 0)
+        if (!wsag_starts_with(order->resources[i], "WSAG_"))
             return wsag_errorf(WSAG_ERR_INVALID, "resource %u has no name of the site's", i + 1);
     }
     return NULL;

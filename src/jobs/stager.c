@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "jobs/enclosure.h"
 #include "jobs/process.h"
 #include "jobs/staging.h"
@@ -195,7 +196,7 @@ static void stage_out(const stager_t *stager)
 
 static bool is_file_url(const char *url)
 {
-    return strncmp(url, "file:", strlen("file:")) == 0;
+    return wsag_starts_with(url, "file:");
 }
 
 static bool find_room(const stager_t *stager, wsag_file_transfer_t *transfer)

@@ -7,6 +7,7 @@
 
 #include "base/allow.h"
 #include "base/file.h"
+#include "base/letters.h"
 #include "jobs/tree.h"
 
 #define FILE_SCHEME "file://"
@@ -172,7 +173,7 @@ static wsag_error_t *check_transfer(const wsag_staging_rules_t *rules, const cha
     const char *target = transfer[WSAG_TRANSFER_TARGET];
     if (flaw)
         return wsag_errorf(WSAG_ERR_INVALID, "the path '%.200s' of a staged file %s", file, flaw);
-    if (strncmp(transfer[WSAG_TRANSFER_SOURCE], WSAG_DATA_URL, strlen(WSAG_DATA_URL)) != 0)
+    if (!wsag_starts_with(transfer[WSAG_TRANSFER_SOURCE], WSAG_DATA_URL))
         WSAG_TRY(check_url(rules, rules->sources, transfer[WSAG_TRANSFER_SOURCE], "from"));
     WSAG_TRY(check_url(rules, rules->targets, target, "to"));
     if (*transfer[WSAG_TRANSFER_CREATION] - '0' == WSAG_APPEND && is_http(target))

@@ -11,6 +11,7 @@
 #include <curl/curl.h>
 
 #include "base/allow.h"
+#include "base/letters.h"
 #include "jobs/process.h"
 #include "jobs/staging.h"
 
@@ -55,7 +56,7 @@ static bool fail_as_existing(wsag_file_transfer_t *transfer)
 
 static bool has_scheme(const char *url, const char *scheme)
 {
-    return strncmp(url, scheme, strlen(scheme)) == 0;
+    return wsag_starts_with(url, scheme);
 }
 
 bool wsag_transfer_fail_as_large(wsag_file_transfer_t *transfer)

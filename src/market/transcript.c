@@ -7,7 +7,7 @@
 /* The cause may tell of the winner's limits, so only the winner's own bid shows it. */
 static json_t *list_undelivered(const wsag_sale_t *sale, apr_pool_t *pool)
 {
-    json_t *reasons = wsag_says_keep(json_object(), pool);
+    json_t *reasons = wsag_json_keep(json_object(), pool);
     WSAG_EACH (const wsag_tender_t, bid, sale->bids) {
         if (wsag_bid_has_won(bid) && bid->state == WSAG_BID_VOID)
             json_object_set_new(reasons, bid->bidder,

@@ -5,6 +5,7 @@
 
 #include <apr_lib.h>
 
+#include "base/letters.h"
 #include "base/text.h"
 
 #define SCHEME_SIZE (sizeof WSAG_NAME_SCHEME - 1)
@@ -29,9 +30,7 @@ static bool add_host(wsag_text_t *name, const char **cursor)
 
 wsag_error_t *wsag_name_parse(const char **result, const char *text, apr_pool_t *pool)
 {
-    char *lower = apr_pstrndup(pool, wsag_trim(text, pool), WSAG_NODE_NAME_ROOM);
-    for (char *c = lower; *c; c++)
-        *c = (char)apr_tolower(*c);
+    char *lower = wsag_lower(apr_pstrndup(pool, wsag_trim(text, pool), WSAG_NODE_NAME_ROOM));
     int room = strncmp(lower, WSAG_NAME_SCHEME, SCHEME_SIZE) == 0 ? WSAG_LONGEST_PATH
                : strncmp(lower, "https://", SCHEME_SIZE) == 0     ? 1
                                                                   : 0;

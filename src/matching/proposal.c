@@ -4,6 +4,7 @@
 #include <apr_lib.h>
 
 #include "base/demand.h"
+#include "base/letters.h"
 #include "base/spaces.h"
 #include "base/text.h"
 #include "matching/constraint.h"
@@ -115,8 +116,7 @@ static wsag_error_t *read_constraint(choice_t *choice, reader_t *reader, bool ne
     char *attribute = apr_isalpha(*reader->at) ? take_word(reader) : NULL;
     if (!attribute || !*attribute)
         return expected(reader, "the name of an attribute");
-    for (char *c = attribute; *c; c++)
-        *c = (char)apr_tolower(*c);
+    wsag_lower(attribute);
     wsag_constraint_t *constraint = apr_array_push(reader->constraints);
     *constraint = (wsag_constraint_t){attribute, .relation = take_relation(reader)};
     if (constraint->relation != WSAG_PRESENT)

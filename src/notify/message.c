@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <openssl/hmac.h>
 
+#include "base/json.h"
 #include "base/random.h"
 #include "soap/call.h"
 #include "soap/notification.h"
@@ -142,12 +143,6 @@ static json_t *event_object(const wsag_news_t *news, apr_pool_t *pool)
     return object;
 }
 
-static int add_json(const char *bytes, size_t size, void *body)
-{
-    wsag_text_add_bytes(body, bytes, size);
-    return 0;
-}
-
 static const char *signature(const char *secret, const char *content, apr_pool_t *pool)
 {
     unsigned char *key = apr_palloc(pool, strlen(secret)), digest[EVP_MAX_MD_SIZE];
@@ -171,7 +166,7 @@ static void write_webhook(message_t *message, apr_time_t now)
                               event_object(&APR_ARRAY_IDX(message->news, i, wsag_news_t), pool));
     json_t *root = json_pack("{ss ss so}", "site", message->site, "subscription",
                              message->subscription->id, "events", events);
-    json_dump_callback(root, add_json, message->body, JSON_COMPACT);
+    wsag_json_write(message->body, root, JSON_COMPACT);
     json_decref(root);
 
     const char *sent = apr_psprintf(pool, "%" APR_TIME_T_FMT, apr_time_sec(now));

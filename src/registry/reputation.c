@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include <apr_lib.h>
-
+#include "base/letters.h"
 #include "base/text.h"
 
 #define HALF_LIFE (14 * WSAG_DAY)
@@ -35,9 +34,7 @@ static void drop_ending(char *text, const char *ending)
 
 const char *wsag_usual_address(const char *address, apr_pool_t *pool)
 {
-    char *usual = apr_pstrdup(pool, wsag_trim(address, pool));
-    for (char *c = usual; *c; c++)
-        *c = (char)apr_tolower(*c);
+    char *usual = wsag_lower(apr_pstrdup(pool, wsag_trim(address, pool)));
     drop_ending(usual, "/");
     drop_ending(usual, ":443");
     const char *host = strstr(usual, "https://") == usual ? usual + strlen("https://") : "";

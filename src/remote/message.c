@@ -1,5 +1,7 @@
 #include "remote/message.h"
 
+#include "base/letters.h"
+
 enum {
     LONGEST_PROBLEM = 700
 };
@@ -41,7 +43,7 @@ wsag_error_t *wsag_dial_prepare(wsag_exchange_t **exchange, const wsag_dial_t *c
                                 const wsag_config_t *config, apr_pool_t *pool)
 {
     const wsag_site_t *site = call->site;
-    if (strncmp(site->address, "https://", strlen("https://")) != 0)
+    if (!wsag_starts_with(site->address, "https://"))
         return wsag_errorf(WSAG_ERR_FORBIDDEN, "a site is called only over TLS");
     apr_array_header_t *headers = apr_array_make(pool, 2, sizeof(const char *));
     APR_ARRAY_PUSH(headers, const char *) = "Content-Type: text/xml; charset=utf-8";

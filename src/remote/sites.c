@@ -5,6 +5,7 @@
 
 #include "auth/users.h"
 #include "base/allow.h"
+#include "base/letters.h"
 #include "ledger/accounts.h"
 
 enum {
@@ -26,7 +27,7 @@ static wsag_error_t *check_authority(const char *pem)
 wsag_error_t *wsag_site_check(wsag_site_t *site, const wsag_config_t *config, apr_pool_t *pool)
 {
     const char *address = wsag_trim(site->address, pool), *scheme = "https://";
-    if (strncmp(address, scheme, strlen(scheme)) != 0)
+    if (!wsag_starts_with(address, scheme))
         return wsag_errorf(WSAG_ERR_INVALID, "'%s' is not an address like https://HOST:PORT",
                            wsag_printable(address, 200, pool));
     site->address =

@@ -1,6 +1,7 @@
 #include "soap/acceptance.h"
 
 #include "base/allow.h"
+#include "base/letters.h"
 #include "gen/soap11.h"
 #include "gen/soapH.h"
 #include "soap/wire.h"
@@ -110,7 +111,7 @@ wsag_error_t *wsag_acceptance_announce(const wsag_config_t *config,
     soap->recv_maxlength = LARGEST_REPLY;
     if (agreement->acceptance_version == WSAG_SOAP11)
         wsag_use_soap11(soap, scratch_pool);
-    if (strncmp(agreement->acceptance_address, "https:", strlen("https:")) != 0 ||
+    if (!wsag_starts_with(agreement->acceptance_address, "https:") ||
         !soap_ssl_client_context(soap, SOAP_SSL_DEFAULT, NULL, NULL, config->callback_authority,
                                  NULL, NULL))
         send_decision(soap, config, agreement, refusal, scratch_pool);

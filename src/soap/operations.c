@@ -3,6 +3,7 @@
 #include <apr_lib.h>
 
 #include "base/grid.h"
+#include "base/letters.h"
 #include "gen/serving/soapStub.h"
 #include "soap/bes.h"
 #include "soap/wire.h"
@@ -178,7 +179,7 @@ static bool is_id(const char *text)
 
 const wsag_service_t *wsag_service_at(const char **id, const char *path)
 {
-    if (strncmp(path, SERVICES_PATH, strlen(SERVICES_PATH)) != 0)
+    if (!wsag_starts_with(path, SERVICES_PATH))
         return NULL;
     const char *name = path + strlen(SERVICES_PATH);
     size_t size = strcspn(name, "/");

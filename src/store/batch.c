@@ -1,5 +1,6 @@
 #include "store/batch.h"
 
+#include "base/letters.h"
 #include "store/trail.h"
 
 enum {
@@ -112,7 +113,7 @@ wsag_error_t *wsag_batch_make_way(wsag_db_t *db, const wsag_statement_t *stateme
         if (db->batch->updates && strstr(statement->sql, update->table->name))
             WSAG_TRY(write_updates(db));
     }
-    bool can_tell = !statement->row || strncmp(statement->sql, "SELECT", strlen("SELECT")) != 0;
+    bool can_tell = !statement->row || !wsag_starts_with(statement->sql, "SELECT");
     EACH_PILE (pile, db->batch)
         can_tell = can_tell || (pile->rows->nelts && strstr(statement->sql, pile->table->name));
     return can_tell ? prepare_to_write(db) : NULL;

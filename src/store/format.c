@@ -1,23 +1,20 @@
 #include "store/format.h"
 
 #include "base/embedded.h"
+#include "base/letters.h"
 #include "base/text.h"
 
 extern const wsag_embedded_t wsag_store_formats[];
 
 #define SECTION "\n-- In "
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 const char *wsag_respell(const char *sql, const wsag_spelling_t *spellings, apr_pool_t *pool)
 {
     wsag_text_t *text = wsag_text_make(strlen(sql), pool);
     while (*sql) {
         const wsag_spelling_t *spelling = spellings;
-        while (spelling->ours && (*sql != *spelling->ours || !starts_with(sql, spelling->ours)))
+        while (spelling->ours &&
+               (*sql != *spelling->ours || !wsag_starts_with(sql, spelling->ours)))
             spelling++;
         if (spelling->ours) {
             wsag_text_add(text, spelling->theirs);
@@ -52,7 +49,7 @@ const char *wsag_format_script(int version, const char *database, apr_pool_t *po
     for (const char *part = wsag_store_formats[version].data, *end; *part; part = end) {
         end = strstr(part + 1, SECTION);
         end = end ? end : part + strlen(part);
-        if (!script->size || starts_with(part, own) || starts_with(part, SECTION "both:"))
+        if (!script->size || wsag_starts_with(part, own) || wsag_starts_with(part, SECTION "both:"))
             wsag_text_add_bytes(script, part, (size_t)(end - part));
     }
     return script->data;

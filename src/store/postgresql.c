@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "base/letters.h"
 #include "base/text.h"
 #include "store/format.h"
 #include "store/libpq.h"
@@ -93,7 +94,7 @@ static const char *translate(const wsag_statement_t *statement, apr_pool_t *pool
     static const char hint[] = " INDEXED BY ";
     wsag_text_t *sql = wsag_text_make(strlen(statement->sql), pool);
     for (char *at = (char *)statement->sql; *at;) {
-        if (strncmp(at, hint, strlen(hint)) == 0) {
+        if (wsag_starts_with(at, hint)) {
             at += strlen(hint) + strcspn(at + strlen(hint), " ");
         } else if (at[0] == '?' && at[1] >= '1' && at[1] <= '9') {
             int number = (int)strtol(at + 1, &at, 10);

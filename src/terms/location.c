@@ -2,6 +2,7 @@
 
 #include <apr_lib.h>
 
+#include "base/letters.h"
 #include "terms/xpath.h"
 
 #define SPACE " \t\r\n"
@@ -18,11 +19,6 @@ struct wsag_location_t {
 static const char *const root_names[] = {"AgreementOffer", "Template", "Agreement",
                                          "AgreementProperties"};
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Metric keys look like "qos:ResponseTime", "service/metric", "/monitor/cpu" or a URL. */
 bool wsag_location_is_path(const char *text)
 {
@@ -33,15 +29,15 @@ bool wsag_location_is_path(const char *text)
             return true;
     }
     const char *slashes = strstr(text, "//");
-    return (slashes && (slashes == text || slashes[-1] != ':')) || starts_with(text, "./") ||
+    return (slashes && (slashes == text || slashes[-1] != ':')) || wsag_starts_with(text, "./") ||
            (*text == '/' && strpbrk(text, ":*")) ||
-           (starts_with(text, "declare") && strchr(text, ';'));
+           (wsag_starts_with(text, "declare") && strchr(text, ';'));
 }
 
 static bool take(const char **text, const char *token)
 {
     const char *start = *text + strspn(*text, SPACE);
-    if (!starts_with(start, token))
+    if (!wsag_starts_with(start, token))
         return false;
     *text = start + strlen(token);
     *text += strspn(*text, SPACE);
@@ -106,7 +102,7 @@ static wsag_error_t *translate(wsag_location_t *location, apr_pool_t *pool)
         if (end) {
             wsag_text_add_bytes(out, text, (size_t)(end + 1 - text));
             text = end + 1;
-        } else if (starts_with(text, "$this") && !apr_isalnum(text[strlen("$this")])) {
+        } else if (wsag_starts_with(text, "$this") && !apr_isalnum(text[strlen("$this")])) {
             text += strlen("$this");
             if (!this_is_document(text, location->prefixes, pool))
                 wsag_text_add(out, WSAG_PATH_ROOT);
@@ -194,7 +190,7 @@ const char *wsag_location_expanded(const wsag_location_t *location, apr_pool_t *
 {
     const char *text = location->expression;
     wsag_text_t *out = wsag_text_make(strlen(text), pool);
-    if (starts_with(text, WSAG_PATH_ROOT "/") && text[strlen(WSAG_PATH_ROOT "/")] != '/')
+    if (wsag_starts_with(text, WSAG_PATH_ROOT "/") && text[strlen(WSAG_PATH_ROOT "/")] != '/')
         text += strlen(WSAG_PATH_ROOT "/");
     while (*text) {
         const char *end = *text == '\'' || *text == '"' ? strchr(text + 1, *text) : NULL;

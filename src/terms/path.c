@@ -2,6 +2,8 @@
 
 #include <apr_lib.h>
 
+#include "base/letters.h"
+
 enum {
     MAX_STEPS = 63 /* a set of steps is one word */
 };
@@ -55,7 +57,7 @@ static void skip_space(const char **text)
 static bool take(const char **text, const char *token)
 {
     skip_space(text);
-    if (strncmp(*text, token, strlen(token)) != 0)
+    if (!wsag_starts_with(*text, token))
         return false;
     *text += strlen(token);
     skip_space(text);

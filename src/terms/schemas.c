@@ -11,6 +11,8 @@
 #include <libxml/xmlschemas.h>
 #include <libxml/xmlschemastypes.h>
 
+#include "base/letters.h"
+
 #define BUILT_IN "wsag-schema:/"
 
 /* site.xsd includes the files that begin so. They declare messages, which no template constrains.
@@ -81,7 +83,7 @@ static wsag_error_t *as_error(const causes_t *causes)
 
 static xmlParserInput *open_schema(const char *url, const char *id, xmlParserCtxt *parser)
 {
-    if (!url || strncmp(url, BUILT_IN, strlen(BUILT_IN)) != 0)
+    if (!url || !wsag_starts_with(url, BUILT_IN))
         return xmlNoNetExternalEntityLoader(url, id, parser);
     const wsag_embedded_t *file = wsag_embedded_find(wsag_schema_files, url + strlen(BUILT_IN));
     xmlParserInput *input =
@@ -127,7 +129,7 @@ static void note_included(apr_table_t *included, const xmlNode *schema, apr_pool
 static wsag_error_t *add_built_in(wsag_schemas_t *schemas, wsag_text_t *imports, apr_pool_t *pool)
 {
     for (const wsag_embedded_t *file = wsag_schema_files; file->name; file++) {
-        if (strncmp(file->name, PART_OF_SITE, strlen(PART_OF_SITE)) == 0)
+        if (wsag_starts_with(file->name, PART_OF_SITE))
             continue;
         xmlDoc *document;
         WSAG_TRY(wsag_xml_parse(&document, file->data, file->size, file->name, pool));

@@ -2,6 +2,7 @@
 
 #include <apr_escape.h>
 
+#include "base/letters.h"
 #include "base/size.h"
 
 #define HEADING "wsag private auction 1\n"
@@ -122,7 +123,7 @@ static wsag_error_t *not_a_charter(void)
 wsag_error_t *wsag_charter_parse(wsag_charter_t *charter, const char **text, apr_pool_t *pool)
 {
     const char *end = strstr(*text, "\n\n");
-    if (!end || end - *text > LONGEST_CHARTER || strncmp(*text, HEADING, strlen(HEADING)) != 0)
+    if (!end || end - *text > LONGEST_CHARTER || !wsag_starts_with(*text, HEADING))
         return not_a_charter();
     const char *given = apr_pstrndup(pool, *text, (size_t)(end + 2 - *text));
     for (const char *c = given; *c; c++) {

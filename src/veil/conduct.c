@@ -1,5 +1,6 @@
 #include "veil/conduct.h"
 
+#include "base/letters.h"
 #include "veil/evaluator.h"
 #include "veil/mixing.h"
 
@@ -55,7 +56,7 @@ static wsag_error_t *take_reply(wsag_board_t *board, const wsag_evaluator_round_
     if (lines->nelts < least || lines->nelts > most)
         return wsag_errorf(WSAG_ERR_INVALID, "its reply has %d entries", lines->nelts);
     WSAG_EACH (const char *, line, lines) {
-        if (strncmp(*line, start, strlen(start)) != 0 || strlen(*line) > LONGEST_ENTRY)
+        if (!wsag_starts_with(*line, start) || strlen(*line) > LONGEST_ENTRY)
             return wsag_errorf(WSAG_ERR_INVALID, "its reply is not what was asked for");
         WSAG_TRY(wsag_board_add(board, *line));
     }

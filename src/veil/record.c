@@ -5,7 +5,7 @@
 
 static json_t *winners(const char *winner, wsag_money_t price, apr_pool_t *pool)
 {
-    return wsag_says_keep(
+    return wsag_json_keep(
         winner ? json_pack("[{ss ss}]", "bidder", winner, "price", wsag_money_format(price, pool))
                : json_array(),
         pool);
@@ -14,7 +14,7 @@ static json_t *winners(const char *winner, wsag_money_t price, apr_pool_t *pool)
 json_t *wsag_private_record(const char *board, const char *winner, wsag_money_t price,
                             apr_pool_t *pool)
 {
-    return wsag_says_keep(
+    return wsag_json_keep(
         json_pack("{ss sO}", "board", board, "winners", winners(winner, price, pool)), pool);
 }
 

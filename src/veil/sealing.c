@@ -1,7 +1,6 @@
 #include "veil/sealing.h"
 
-#include <apr_lib.h>
-
+#include "base/letters.h"
 #include "veil/ballot.h"
 
 static wsag_error_t *read_keys(apr_array_header_t *keys, const char *trusted)
@@ -13,8 +12,7 @@ static wsag_error_t *read_keys(apr_array_header_t *keys, const char *trusted)
         char *state, *key = apr_strtok(strsep(&rest, line_end), " \t\r", &state);
         if (!key || *key == '#')
             continue;
-        for (char *digit = key; *digit; digit++)
-            *digit = (char)apr_tolower(*digit);
+        wsag_lower(key);
         if (!wsag_public_key_parse(&curve, key))
             return wsag_errorf(WSAG_ERR_INVALID,
                                "line %d of the evaluators' keys: '%s' is not what 'wsag evaluator "

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "auth/sessions.h"
+#include "base/letters.h"
 #include "base/size.h"
 #include "soap/records.h"
 #include "web/visit.h"
@@ -16,7 +17,7 @@ enum {
 
 bool wsag_api_serves(const char *path)
 {
-    return wsag_same(path, "/api") || strncmp(path, "/api/", strlen("/api/")) == 0;
+    return wsag_same(path, "/api") || wsag_starts_with(path, "/api/");
 }
 
 static bool matches(apr_table_t *places, const char *pattern, const char *path, apr_pool_t *pool)
@@ -215,12 +216,6 @@ static void refuse(wsag_visit_t *visit)
     visit->reply = wsag_json_keep(wsag_error_json(call->err, call->pool), call->pool);
 }
 
-static int add_output(const char *bytes, size_t size, void *text)
-{
-    wsag_text_add_bytes(text, bytes, size);
-    return 0;
-}
-
 static void reply(wsag_call_t *call)
 {
     wsag_visit_t *visit = (wsag_visit_t *)call;
@@ -235,7 +230,7 @@ static void reply(wsag_call_t *call)
         return;
     wsag_text_t *text = wsag_text_make(1000, call->pool);
     if (visit->reply)
-        json_dump_callback(visit->reply, add_output, text, JSON_REAL_PRECISION(15));
+        wsag_json_write(text, visit->reply, JSON_REAL_PRECISION(15));
     wsag_text_add(text, visit->reply ? "\n" : "{}\n");
     request->content_type = JSON_TYPE;
     request->reply = text->data;

@@ -1,6 +1,7 @@
 /* Reading a request's path, query and body into structs, by its route's table. */
 #include <float.h>
 
+#include "base/letters.h"
 #include "base/size.h"
 #include "terms/value.h"
 #include "web/visit.h"
@@ -10,17 +11,6 @@ enum {
     LARGEST_PAGE = 1000,
     MOST_STEPS = 1000
 };
-
-static void release(void *value)
-{
-    json_decref(value);
-}
-
-json_t *wsag_json_keep(json_t *value, apr_pool_t *pool)
-{
-    wsag_pool_own(pool, value, release);
-    return value;
-}
 
 static const char *skip_byte_order_mark(const char *text)
 {
@@ -210,5 +200,5 @@ wsag_error_t *wsag_visit_template(wsag_version_t **version, const char **xml, ws
 const char *wsag_visit_xml(const wsag_visit_t *visit)
 {
     const char *xml = skip_byte_order_mark(visit->asked.xml), *end = strstr(xml, "?>");
-    return end && strncmp(xml, "<?xml ", strlen("<?xml ")) == 0 ? end + strlen("?>") : xml;
+    return end && wsag_starts_with(xml, "<?xml ") ? end + strlen("?>") : xml;
 }

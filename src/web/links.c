@@ -4,6 +4,7 @@
 
 #include "agreement/links.h"
 #include "auth/users.h"
+#include "base/letters.h"
 #include "soap/call.h"
 #include "web/api.h"
 
@@ -30,7 +31,7 @@ static int64_t places[MOST_DOWNLOADS]; /* the key of the file's owner; or 0 */
 
 bool wsag_links_serve(const wsag_request_t *request)
 {
-    return strncmp(request->path, WSAG_LINKS, strlen(WSAG_LINKS)) == 0 &&
+    return wsag_starts_with(request->path, WSAG_LINKS) &&
            (wsag_same(request->method, "GET") || wsag_same(request->method, "HEAD"));
 }
 
@@ -51,7 +52,7 @@ static int64_t first_byte(const download_t *download)
 {
     static const char unit[] = "bytes=";
     const char *range = download->range;
-    if (!range || strncmp(range, unit, strlen(unit)) != 0 ||
+    if (!range || !wsag_starts_with(range, unit) ||
         (download->if_range && !wsag_same(download->if_range, download->tag)))
         return 0;
     char *end;

@@ -224,7 +224,7 @@ static int tamper(json_t *whole, json_t *node, bool signed_again)
         count += tamper(whole, json_array_get(node, i), signed_again);
     if (!json_is_object(node))
         return count;
-    json_t *members = wsag_says_keep(json_copy(node), test_pool), *value;
+    json_t *members = wsag_json_keep(json_copy(node), test_pool), *value;
     const char *name;
     json_object_foreach (members, name, value) {
         json_object_set_new(node, name, altered(value));

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "jobs/process.h"
 #include "jobs/slurm/parcel.h"
 #include "jobs/supervisor.h"
@@ -38,7 +39,7 @@ static void add_slurm_variables(wsag_order_t *order, apr_pool_t *pool)
 {
     apr_array_header_t *variables = apr_array_make(pool, 64, sizeof(const char *));
     for (char **variable = environ; *variable; variable++) {
-        if (strncmp(*variable, "SLURM", strlen("SLURM")) == 0)
+        if (wsag_starts_with(*variable, "SLURM"))
             APR_ARRAY_PUSH(variables, const char *) = *variable;
     }
     apr_array_cat(variables, &(apr_array_header_t){.elt_size = sizeof(const char *),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/letters.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "jobs/slurm/command.h"
@@ -122,7 +123,7 @@ static bool is_in_service(const char *const *row)
     static const char *const troubles[] = {"down", "drain", "fail", "future", "inval"};
     bool serving = wsag_same(row[NODE_PARTITION_STATE], "up");
     for (size_t i = 0; i < WSAG_COUNT(troubles); i++)
-        serving = serving && strncmp(row[NODE_STATE], troubles[i], strlen(troubles[i])) != 0;
+        serving = serving && !wsag_starts_with(row[NODE_STATE], troubles[i]);
     return serving;
 }
 
@@ -194,7 +195,7 @@ static wsag_error_t *show(apr_array_header_t **lines, const char *conf, const ch
     WSAG_TRY(ask(&text, command));
     *lines = apr_array_make(pool, 0, sizeof(const char *));
     for (const char *line; (line = strsep(&text, "\n"));) {
-        if (strncmp(line, key, strlen(key)) == 0)
+        if (wsag_starts_with(line, key))
             APR_ARRAY_PUSH(*lines, const char *) = line;
     }
     return NULL;
@@ -289,8 +290,7 @@ static wsag_slurm_stage_t stage_of(const char *state)
 /* Slurm itself gives a released job a begin time of the present. */
 static bool is_withheld(const char *reason, apr_time_t start)
 {
-    return wsag_same(reason, "JobHeldUser") ||
-           strncmp(reason, "Dependency", strlen("Dependency")) == 0 ||
+    return wsag_same(reason, "JobHeldUser") || wsag_starts_with(reason, "Dependency") ||
            (wsag_same(reason, "BeginTime") && start > apr_time_now() + 2 * WSAG_SECOND);
 }
 
