@@ -28,10 +28,20 @@ static wsag_error_t *read_deed(wsag_offer_t *offer, const xmlNode *deed, apr_poo
     return NULL;
 }
 
+static bool is_repeated(const wsag_offer_t *offer, const xmlNode *extension)
+{
+    return (offer->hold && wsag_xml_is(extension, WSAG_NS_SITE, "Hold")) ||
+           (offer->supersedes && wsag_xml_is(extension, WSAG_NS_SITE, "Supersedes")) ||
+           (offer->proposal && wsag_xml_is(extension, WSAG_NS_SITE, "Proposal"));
+}
+
 /* A foreign element directly in the input is critical. */
 static wsag_error_t *read_extensions(wsag_offer_t *offer, const xmlNode *input, apr_pool_t *pool)
 {
     WSAG_XML_EACH_CHILD (child, input) {
+        if (is_repeated(offer, child))
+            return wsag_xml_errorf(WSAG_ERR_INVALID, child, "an offer has only one %s",
+                                   child->name);
         if (wsag_xml_is(child, WSAG_NS_SITE, "Hold"))
             WSAG_TRY(read_hold(offer, child, pool));
         else if (wsag_xml_is(child, WSAG_NS_SITE, "Signed"))

@@ -81,6 +81,7 @@ CASES = {
     "another service's": (envelope(WHO), "Unsupported", ADMINISTRATION),
     "message id": (envelope(WHO, "<wsa:MessageID>%%</wsa:MessageID>"), "Invalid", "MessageID"),
     "no offer": (envelope(create_input("")), "Invalid", "AgreementOffer"),
+    "two predecessors": (envelope(create_input(service_offer(), "<site:Supersedes>0</site:Supersedes>" * 2)), "Invalid", "only one"),
     "no context": (re.sub("(?s)<wsag:Context>.*</wsag:Context>", "", GOOD), "Invalid", "Context"),
     "bare attribute": (GOOD.replace("wsag:ServiceName", "ServiceName"), "Invalid", "ServiceName"),
     "bad jsdl": (envelope(create_input(job_offer(TotalCPUCount="many"))), "Invalid", "many"),
