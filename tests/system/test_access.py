@@ -72,7 +72,8 @@ def tells_what_exists(scene, request, role, values, answer):
 @each_interface
 def test_every_operation_has_a_row(scene, interface):
     covered = {name for _, request in requests_of(interface) for name in request.names}
-    assert not covered ^ (interface.offered(scene) - LOCAL)
+    unmatched = covered ^ (interface.offered(scene) - LOCAL)
+    assert not unmatched
 
 
 def test_the_wsdl_describes_just_those_operations():
@@ -94,7 +95,8 @@ def test_the_refused_learn_nothing_and_change_nothing(scene, interface):
             if role != "anonymous" and tells_what_exists(scene, request, role, values, answer):
                 faults.append(f"{request}: {role} can tell what exists from {answer}")
     assert not faults, "\n".join(faults)
-    assert not stored(scene) ^ before
+    changed = stored(scene) ^ before
+    assert not changed
 
 
 def try_allowed(scene, requests):

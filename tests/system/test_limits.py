@@ -51,7 +51,8 @@ def require_refusal(bench, what, attempt):
 
 def test_each_limit_on_the_page_is_tried():
     assert len(LIMITS) == len(list(read_page()))
-    assert not set(LIMITS) ^ {*TRIALS, *TRIED_BY}
+    unmatched = set(LIMITS) ^ {*TRIALS, *TRIED_BY}
+    assert not unmatched
     for file, name in (test.split("::") for test in TRIED_BY.values()):
         assert f"def {name}(" in Path(__file__).with_name(file).read_text()
 
