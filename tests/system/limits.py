@@ -503,7 +503,12 @@ size("environment variables", job_with(lambda n: numbered('<posix:Environment na
 size("one argument", job_with(lambda n: f"<posix:Argument>{'a' * n}</posix:Argument>"))
 size("staged files", job_with(lambda n: numbered(STAGED, n), after="</jsdl:Resources>"))
 size("parts of a path in its workspace", lambda bench, n: bench.ask(bench.sandbox, "WriteFile", Path="/".join("a" * n), Offset=0, Data=""), far=2000)
-size("the life of a link to a file", lambda bench, n: bench.ask(bench.sandbox, "LinkFile", Path="linked", Until=moment(int(time.time()) + n + 30 * (n % 2))))
+
+
+@size("the life of a link to a file")
+def link(bench, seconds):
+    """In whole minutes, since the clock moves on."""
+    bench.ask(bench.sandbox, "LinkFile", Path="linked", Until=moment(int(time.time()) + math.ceil(seconds / 60) * 60))
 
 
 @size("reruns")
