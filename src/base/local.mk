@@ -34,7 +34,8 @@ libbase_la_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/thread.c src/base/thread.h \
 	src/base/xml.c src/base/xml.h \
-	src/base/xml_lines.c src/base/xml_lines.h
+	src/base/xml_lines.c src/base/xml_lines.h \
+	src/base/xml_pool.h
 libbase_la_LIBADD = $(BASE_LIBS) $(INIH_LIBS)
 
 # Apart, since only the daemon links APR-util.

@@ -9,6 +9,7 @@
 #include <libxml/xmlIO.h>
 
 #include "base/file.h"
+#include "base/xml_pool.h"
 
 typedef struct parse_t {
     xmlParserCtxt *parser;
@@ -109,11 +110,6 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
         parser->node->psvi = (void *)(intptr_t)xmlSAX2GetLineNumber(parser); // NOLINT(*-int-to-ptr)
 }
 
-static void free_document(void *document)
-{
-    xmlFreeDoc(document);
-}
-
 static wsag_error_t *parse_with(xmlDoc **document, const char *bytes, size_t size, int limit,
                                 int options, const char *origin, apr_pool_t *pool)
 {
@@ -137,7 +133,7 @@ static wsag_error_t *parse_with(xmlDoc **document, const char *bytes, size_t siz
         /* The tree is UTF-8 now. Unless it says so, attributes are written with escapes. */
         xmlFree((xmlChar *)(*document)->encoding);
         (*document)->encoding = xmlStrdup((const xmlChar *)"UTF-8");
-        wsag_pool_own(pool, *document, free_document);
+        wsag_pool_own(pool, *document, wsag_xml_free_document);
     }
     return parse.err;
 }
@@ -344,23 +340,18 @@ static void declare_inherited_namespaces(xmlNode *element)
     }
 }
 
-static void free_node(void *node)
-{
-    xmlFreeNode(node);
-}
-
 void wsag_xml_make_root(xmlNode *element, apr_pool_t *pool)
 {
     if (xmlDocGetRootElement(element->doc) == element)
         return;
     declare_inherited_namespaces(element);
-    wsag_pool_own(pool, xmlDocSetRootElement(element->doc, element), free_node);
+    wsag_pool_own(pool, xmlDocSetRootElement(element->doc, element), wsag_xml_free_node);
 }
 
 xmlDoc *wsag_xml_copy(xmlNode *element, apr_pool_t *pool)
 {
     xmlDoc *document = xmlCopyDoc(element->doc, false);
-    wsag_pool_own(pool, document, free_document);
+    wsag_pool_own(pool, document, wsag_xml_free_document);
     declare_inherited_namespaces(element);
     xmlDocSetRootElement(document, xmlDocCopyNode(element, document, true));
     return document;

@@ -1,4 +1,5 @@
 /* wsag replay, which needs no site. */
+#include "base/xml_pool.h"
 #include "cli/documents.h"
 #include "cli/samples.h"
 #include "cli/table.h"
@@ -29,18 +30,13 @@ static wsag_error_t *set_items(wsag_sketch_t *sketch, wsag_cli_t *cli)
     return NULL;
 }
 
-static void free_document(void *document)
-{
-    xmlFreeDoc(document);
-}
-
 static wsag_error_t *make_offer(xmlDoc **offer, wsag_cli_t *cli, xmlDoc *source,
                                 const wsag_schemas_t *schemas)
 {
     const wsag_template_t *template;
     WSAG_TRY(wsag_template_compile(&template, source, schemas, cli->pool));
     xmlDoc *copy = xmlCopyDoc(source, true);
-    wsag_pool_own(cli->pool, copy, free_document);
+    wsag_pool_own(cli->pool, copy, wsag_xml_free_document);
     wsag_sketch_t sketch = wsag_sketch_begin(copy, template, schemas, cli->pool);
     WSAG_TRY(set_items(&sketch, cli));
     return wsag_sketch_offer(offer, &sketch, template);

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <strings.h>
 
+#include "base/xml_pool.h"
 #include "dialects/job_reader.h"
 #include "terms/parts.h"
 #include "terms/value.h"
@@ -159,15 +160,10 @@ wsag_error_t *wsag_job_check(wsag_job_reader_t *reader, const xmlNode *parent,
     return NULL;
 }
 
-static void free_document(void *document)
-{
-    xmlFreeDoc(document);
-}
-
 xmlNode *wsag_job_new_root(const char *name, const char *origin, apr_pool_t *pool)
 {
     xmlDoc *document = xmlNewDoc(BAD_CAST "1.0");
-    wsag_pool_own(pool, document, free_document);
+    wsag_pool_own(pool, document, wsag_xml_free_document);
     document->URL = xmlStrdup(BAD_CAST origin);
     document->encoding = xmlStrdup(BAD_CAST "UTF-8");
     xmlNode *root = xmlNewDocNode(document, NULL, BAD_CAST name, NULL);

@@ -5,6 +5,7 @@
 
 #include <apr_lib.h>
 
+#include "base/xml_pool.h"
 #include "terms/compliance/nodes.h"
 #include "terms/factory/editing.h"
 #include "terms/number.h"
@@ -229,16 +230,11 @@ xmlNode *wsag_rewrite_wrap_content(xmlNode *parent, xmlNs *namespace, const char
     return wrapper;
 }
 
-static void free_node(void *node)
-{
-    xmlFreeNode(node);
-}
-
 void wsag_rewrite_remove(wsag_rewrite_t *rewrite, xmlNode *node)
 {
     if (!rewrite->removed) {
         rewrite->removed = make_like(node, NULL, "removed");
-        wsag_pool_own(rewrite->pool, rewrite->removed, free_node);
+        wsag_pool_own(rewrite->pool, rewrite->removed, wsag_xml_free_node);
     }
     xmlUnlinkNode(node);
     if (node->type == XML_ELEMENT_NODE)

@@ -1,5 +1,6 @@
 #include "terms/contract.h"
 
+#include "base/xml_pool.h"
 #include "terms/parts.h"
 #include "terms/rules.h"
 #include "terms/supply.h"
@@ -99,17 +100,12 @@ int64_t wsag_contract_importance(const wsag_contract_t *contract, apr_pool_t *sc
     return highest;
 }
 
-static void free_document(void *document)
-{
-    xmlFreeDoc(document);
-}
-
 wsag_error_t *wsag_contract_copy_rules(const wsag_rules_t **rules, const wsag_contract_t *contract,
                                        apr_pool_t *pool)
 {
     xmlDoc *offer = xmlCopyDoc((xmlDoc *)contract->bound_rules->offer, true);
     apr_array_header_t *clauses;
-    wsag_pool_own(pool, offer, free_document);
+    wsag_pool_own(pool, offer, wsag_xml_free_document);
     WSAG_TRY(wsag_clauses_list(&clauses, offer, pool));
     return wsag_rules_of_offer(rules, contract->bound_rules->template, clauses, pool);
 }

@@ -1,5 +1,6 @@
 #include "terms/compliance/simple.h"
 
+#include "base/xml_pool.h"
 #include "terms/compliance/facets.h"
 
 static const wsag_simple_t *from_built_in(xmlSchemaType *built_in, apr_pool_t *pool)
@@ -180,11 +181,6 @@ wsag_error_t *wsag_simple_restrict(const wsag_simple_t **type, const wsag_xsd_t 
     return wsag_facets_compile(type, xsd, first, base);
 }
 
-static void free_node(void *node)
-{
-    xmlFreeNode(node);
-}
-
 /* A fixed value is an enumeration of one. */
 wsag_error_t *wsag_simple_fix(const wsag_simple_t **type, const wsag_xsd_t *xsd,
                               const xmlNode *declaration)
@@ -193,7 +189,7 @@ wsag_error_t *wsag_simple_fix(const wsag_simple_t **type, const wsag_xsd_t *xsd,
     if (!fixed)
         return NULL;
     xmlNode *facet = xmlNewNode(declaration->ns, (const xmlChar *)"enumeration");
-    wsag_pool_own(xsd->pool, facet, free_node);
+    wsag_pool_own(xsd->pool, facet, wsag_xml_free_node);
     xmlNewProp(facet, (const xmlChar *)"value", (const xmlChar *)fixed);
     const wsag_simple_t *base = *type ? *type : any_text(xsd->pool);
     if (!wsag_simple_accepts(base, fixed, xsd->pool))

@@ -1,5 +1,6 @@
 #include "terms/factory/sketch.h"
 
+#include "base/xml_pool.h"
 #include "terms/compliance/nodes.h"
 #include "terms/compliance/survey.h"
 #include "terms/factory/editing.h"
@@ -131,16 +132,11 @@ void wsag_template_to_offer(xmlDoc *document)
     xmlNodeSetName(root, BAD_CAST "AgreementOffer");
 }
 
-static void free_document(void *document)
-{
-    xmlFreeDoc(document);
-}
-
 wsag_error_t *wsag_sketch_offer(xmlDoc **offer, const wsag_sketch_t *sketch,
                                 const wsag_template_t *template)
 {
     *offer = xmlCopyDoc(sketch->document, 1);
-    wsag_pool_own(sketch->pool, *offer, free_document);
+    wsag_pool_own(sketch->pool, *offer, wsag_xml_free_document);
     wsag_template_to_offer(*offer);
     WSAG_TRY(wsag_schemas_validate(sketch->schemas, xmlDocGetRootElement(*offer), sketch->pool));
     return wsag_template_check(template, *offer, sketch->pool);
