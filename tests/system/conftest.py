@@ -5,7 +5,7 @@ import standards
 from cluster import Cluster
 from people import Person
 from sites import PREFIX, Site
-from stores import SHARED_SERVER
+from stores import SHARED_SERVER, PrivateServer
 
 APART = "test_demo.py", "test_units.py"
 WAITING = "test_console.py", "test_slurm.py", "test_workflows.py", "test_transfers.py"
@@ -107,6 +107,12 @@ def open_site(new_site, prefix, tmp_path):
 @pytest.fixture
 def owner(open_site):
     return open_site()
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with PrivateServer("fsync = off") as server:
+        yield server
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from datetime import datetime
+from pathlib import Path
 
 BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
 YEAR = datetime.now().year + 2
@@ -59,6 +60,15 @@ def between(record, first, second):
 
 def booked(record):
     return {booking["resource"]: booking["amount"] for booking in record["bookings"]}
+
+
+def memory_limit(person, job):
+    """By its cgroup if it has one, and else by the rlimit that it keeps printing."""
+    for name in ("memory.max", "memory.limit_in_bytes"):
+        for knob in Path("/sys/fs/cgroup").glob(f"**/{job}/{name}"):
+            return int(knob.read_text()) >> 20
+    last = person("logs", job).out.split()[-1:]
+    return int(last[0]) >> 10 if last and last[0].isdigit() else None
 
 
 def read_to_end(terminal):

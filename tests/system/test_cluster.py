@@ -32,17 +32,10 @@ from soap import (
     service_offer,
     template,
 )
-from stores import PrivateServer
 from watched import watch
 
 HOUR = 3600
 CONFIRM = '#!/bin/sh\n[ "$WSAG_CPUS" != 7 ] || { echo "seven is unlucky"; exit 1; }\n'
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with PrivateServer("fsync = off") as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

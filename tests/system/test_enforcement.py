@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from people import Person, join
+from people import Person, join, memory_limit
 from sites import PREFIX, Site, eventually
 
 AS_ROOT = os.geteuid() == 0
@@ -42,14 +42,6 @@ def assert_overran(owner, job, words):
     report = owner.site.admin.again().wait(owner.show(job)["address"])
     assert (report["JobPhase"], report["Penalty"]) == ("overran", "0.00")
     assert words in report["Job"][0]["Detail"]
-
-
-def has_memory(owner, job, mebibytes):
-    """By its cgroup if it has one, and else by the rlimit that it keeps printing."""
-    for name in ("memory.max", "memory.limit_in_bytes"):
-        for knob in Path("/sys/fs/cgroup").glob(f"**/{job}/{name}"):
-            return int(knob.read_text()) == mebibytes << 20
-    return owner("logs", job).out.endswith(f"\n{mebibytes << 10}\n")
 
 
 def test_a_job_reads_nothing_of_the_sites_or_of_another_users(owner):
@@ -127,11 +119,11 @@ def test_jobs_leave_room_on_the_disk_for_the_store(account, tmp_path):
 def test_a_binding_gives_memory_and_takes_it_back_across_a_restart(owner):
     script = f"until [ -e go ]; do ulimit -d; sleep 0.02; done; {HOLD}"
     job = owner.make("run", "--memory", "32M", "sh", "-c", script)
-    eventually(lambda: has_memory(owner, job, 32))
+    eventually(lambda: memory_limit(owner, job) == 32)
     restart(owner.site)
     reservation = owner.make("reserve", "--cpus", "2", "--memory", "256M", "--for", "1h")
     binding = owner.make("bind", reservation, job, "--memory", "128M")
-    eventually(lambda: has_memory(owner, job, 160))
+    eventually(lambda: memory_limit(owner, job) == 160)
     (owner.home / "go").touch()
     owner("upload", job, "go")
     eventually(lambda: "held" in owner("logs", job).out)

@@ -11,9 +11,8 @@ from datetime import datetime, timedelta, timezone
 import api
 import pytest
 from certificates import OF_AUTHORITY, certify, tool
-from sites import Site, eventually
+from sites import Site, eventually, wsagd
 from soap import ADMINISTRATION, FACTORY, Caller, Line, create_input, job_offer, payload_of, refused, service_offer
-from test_daemon import wsagd
 from test_http import WHO, has_read_everything, parked
 from test_people import username_token
 

@@ -7,7 +7,6 @@ import re
 import shutil
 import socket
 import signal
-import subprocess
 import threading
 import time
 from collections import Counter
@@ -17,12 +16,11 @@ from urllib.parse import urlsplit
 import pytest
 from api import Visitor, log_in
 from bookings import claim_offer, moment, reservation_offer, seconds_of, soon
-from guilds import ANY_PORT, introduce, read
+from guilds import ANY_PORT, introduce
 from receivers import HOOKS, WEBHOOK, Receiver
-from sites import ON_SQLITE, Site, eventually
+from sites import ON_SQLITE, Site, eventually, read, wsagd
 from soap import ADMINISTRATION, FACTORY, Caller, job_offer, refused, renamed, service_offer, template
 from standards import SOURCE
-from stores import PrivateServer
 from watched import post_json, watch
 
 FIELD = r'(\w+)=(?:"((?:[^"\\]|\\["\\])*)"|([^ "\\]+))'
@@ -46,12 +44,6 @@ def metrics(caller):
     series = dict(re.fullmatch(r'wsag_(\w+(?:\{\w+="[^"]*"(?:,\w+="[^"]*")*})?) (\S+)', line).groups() for line in lines)
     assert len(series) == len(lines)
     return Counter({name: float(value) for name, value in series.items()})
-
-
-def wsagd(site, *words, code=0):
-    done = subprocess.run([site.program, *words], capture_output=True, text=True, timeout=120)
-    assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -258,12 +250,6 @@ def test_retention_spares_evidence_and_the_census_stays_exact(new_site):
         assert "the census has miscounted" in site.admin.audit()[0]
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    with PrivateServer("fsync = off") as server:
-        yield server
-
-
 @contextlib.contextmanager
 def load(site, user):
     """Yields the addresses of the agreements that two clients have made so far."""
@@ -295,22 +281,22 @@ def test_a_backup_under_load_restores_to_a_site_that_serves(kind, new_site, requ
     user.wait(done), user.wait_running(running)
     with load(site, user) as made:
         acknowledged = list(made)
-        wsagd(site, "backup", site.path, backup)
+        wsagd("backup", site.path, backup)
     late = job_offer("echo $RANDOM$$; date +%N", "late")
     user.wait(since := user.create(late))
     output = user.output(since)
     assert all(path.stat().st_mode & 0o077 == 0 for path in [backup, *backup.rglob("*")])
-    assert "exists" in wsagd(site, "backup", site.path, backup, code=1)
-    assert "inside its site" in wsagd(site, "backup", site.path, site.path / "schemas/copy", code=1)
-    assert "is not empty" in wsagd(site, "restore", backup, site.path, code=1)
-    assert "URL must be" in wsagd(site, "restore", backup, site.folder / "other", "--store", "user=a@b", code=1)
+    assert "exists" in wsagd("backup", site.path, backup, code=1)
+    assert "inside its site" in wsagd("backup", site.path, site.path / "schemas/copy", code=1)
+    assert "is not empty" in wsagd("restore", backup, site.path, code=1)
+    assert "URL must be" in wsagd("restore", backup, site.folder / "other", "--store", "user=a@b", code=1)
     if server:
         server.tell("down")
         assert [Caller(site).http("GET", path).status for path in ("/healthz", "/readyz")] == [200, 503]
-        said = wsagd(site, "backup", site.path, site.folder / "failed", code=1)
+        said = wsagd("backup", site.path, site.folder / "failed", code=1)
         server.tell("up")
         eventually(lambda: Caller(site).http("GET", "/readyz").status == 200)
-        said += wsagd(site, "restore", backup, site.folder / "other", code=1)
+        said += wsagd("restore", backup, site.folder / "other", code=1)
         assert "must exist and be empty" in said and urlsplit(server.url).password not in said + site.log.read_text()
     assert not list(site.folder.rglob("*.partial-*"))
     site.end_running_jobs()
@@ -320,10 +306,10 @@ def test_a_backup_under_load_restores_to_a_site_that_serves(kind, new_site, requ
     store = ("--store", server.database()) if server else ()
     dump = (backup / "store.dump").read_bytes()
     (backup / "store.dump").write_bytes(dump[:-1])
-    assert "damaged, in store.dump" in wsagd(site, "restore", backup, site.path, *store, code=1)
+    assert "damaged, in store.dump" in wsagd("restore", backup, site.path, *store, code=1)
     assert not list(site.path.iterdir())
     (backup / "store.dump").write_bytes(dump)
-    assert "audited" in wsagd(site, "restore", backup, site.path, *store)
+    assert "audited" in wsagd("restore", backup, site.path, *store)
     for name in ("ca.pem", "server.key", "signer.key", "admin.token", "schemas/hosting.xsd"):
         assert len({(file.read_bytes(), file.stat().st_mode) for file in (old / name, site.path / name)}) == 1
     if server:
@@ -345,12 +331,12 @@ def test_a_job_that_ran_after_the_backup_is_settled_by_its_record_however_late(n
     site = new_site(*ON_SQLITE).start()
     user, backup, old = site.user(), site.folder / "backup", site.folder / "old"
     job = user.create(claim_offer(user.create(reservation_offer(soon(2), soon(3600), cpus=1)), "echo once", 60))
-    wsagd(site, "backup", site.path, backup)
+    wsagd("backup", site.path, backup)
     user.wait(job)
     first = site.show(job)
     site.stop()
     site.path.rename(old)
-    wsagd(site, "restore", backup, site.path)
+    wsagd("restore", backup, site.path)
     (old / "jobs").rename(site.path / "jobs")
 
     [faketime] = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
@@ -374,17 +360,17 @@ def test_a_restore_starts_no_job_twice_unless_its_owner_asked(new_site, with_rec
     blocker = site.wsag("reserve", "--cpus", "1", "--for", "1h").stdout.strip()
     moved_up, best_effort, repeatable = run("--deadline", "3h"), run("--best-effort"), run("--deadline", "3h", "--reruns", "1")
     tomorrow = run("--start", "1d", "--deadline", "2d")
-    wsagd(site, "backup", site.path, backup)
+    wsagd("backup", site.path, backup)
     site.wsag("terminate", blocker)
     assert [ended(job) for job in (moved_up, best_effort, repeatable)] == ["exited"] * 3
     output = site.wsag("logs", moved_up).stdout
     site.stop()
     site.path.rename(old)
-    wsagd(site, "restore", backup, site.path)
+    wsagd("restore", backup, site.path)
     if with_records:
         (old / "jobs").rename(site.path / "jobs")
     with socket.create_server(("127.0.0.1", site.port)):  # a start that fails after it has made jobs/
-        wsagd(site, "serve", site.path, code=1)
+        wsagd("serve", site.path, code=1)
     site.start().stop()
     site.start().wsag("terminate", blocker)
 
@@ -399,13 +385,13 @@ def test_a_backup_that_fails_its_audit_is_restored_only_by_force(new_site):
     site.stop()
     site.store.query("UPDATE events SET why = ''")
     config.write_text(config.read_text().replace("cpus = 8", "cpus = 4"))  # not taken up yet, so no finding
-    wsagd(site, "backup", site.path, backup)
+    wsagd("backup", site.path, backup)
     shutil.rmtree(site.path)
-    said = wsagd(site, "restore", backup, site.path, code=1)
+    said = wsagd("restore", backup, site.path, code=1)
     assert "who, when and why" in said and "--force" in said and "booked" not in said
     assert not list(site.path.iterdir())
 
-    assert "who, when and why" in wsagd(site, "restore", backup, site.path, "--force")
+    assert "who, when and why" in wsagd("restore", backup, site.path, "--force")
     site.store.query("UPDATE events SET why = 'mended'")
     site.start()
     assert site.admin.state(booked) == "Terminated" and read(site, "trail")[0]["details"].endswith("findings=1")

@@ -4,11 +4,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from bookings import reservation_offer, soon
-from people import Person, at, between, booked, join
+from people import Person, at, between, booked, join, memory_limit
 from receivers import HOOKS, Receiver
 from sites import PREFIX, Site, eventually
 from soap import Fault, offer_from, refused, renamed, template
@@ -154,14 +153,6 @@ def test_a_job_outlives_its_first_wall_time_and_a_crash_and_is_followed(site, al
     assert logs.communicate(timeout=30)[0] == b"before\nafter\n"
     assert f"{new}  Complete".encode() in watch.communicate(timeout=30)[0]
     assert Decimal("0.10") < sum(Decimal(alice.show(each)["charged"]) for each in (old, new)) < Decimal("0.11")
-
-
-def memory_limit(person, job):
-    """By its cgroup if it has one, and else by the rlimit that it keeps printing."""
-    for name in ("memory.max", "memory.limit_in_bytes"):
-        for knob in Path("/sys/fs/cgroup").glob(f"**/{job}/{name}"):
-            return int(knob.read_text()) >> 20
-    return int(person("logs", job).out.split()[-1]) >> 10
 
 
 def test_a_running_job_gets_its_new_limits_and_is_never_moved(alice, owner):
