@@ -22,6 +22,7 @@ struct wsag_store_t {
     wsag_db_t *writing;
     pthread_t writer;
     bool shared;
+    bool undo_failed;          /* the last batch may still be open */
     _Atomic int64_t spoilings; /* of readers' memos */
 
     pthread_mutex_t lock; /* over the rest */
@@ -110,10 +111,13 @@ static void run_batch(wsag_store_t *store, wsag_transaction_t *batch, int size)
 {
     wsag_db_t *db = store->writing;
     apr_time_t began = wsag_steady_now();
+    if (store->undo_failed)
+        wsag_error_clear(db->end(db, false));
     wsag_error_t *lost = commit_batch(db, batch);
     wsag_metrics_commit(size, lost != NULL, began);
-    if (lost)
-        wsag_error_clear(db->end(db, false)); /* the database may have done so itself */
+    wsag_error_t *still_open = lost ? db->end(db, false) : NULL; /* or the database has undone it */
+    store->undo_failed = still_open != NULL;
+    wsag_error_clear(still_open);
     if (db->spoils_memos)
         outlast_memos(store);
     while (batch) {

@@ -295,7 +295,41 @@ static void a_sought_id_is_found_in_its_own_batch_and_in_later_ones(void)
     ASSERT_TEXT(outcomes_of_seeking("cbdac"), "+=+==");
 }
 
+static wsag_db_t sound_writer;
+static int failing_ends;
+
+static wsag_error_t *end_or_fail(wsag_db_t *db, bool commit)
+{
+    return failing_ends-- > 0 ? wsag_errorf(WSAG_ERR_UNAVAILABLE, "disk")
+                              : sound_writer.end(db, commit);
+}
+
+static wsag_error_t *add_window_and_spoil(WSAG_UNUSED void *nothing, wsag_db_t *db)
+{
+    sound_writer = *db;
+    db->end = end_or_fail;
+    return wsag_store_add_maintenance(db, &(wsag_maintenance_t){.slot_start = 1, .slot_end = 2});
+}
+
+static wsag_error_t *read_windows(void *windows, wsag_db_t *db)
+{
+    return wsag_store_maintenance(windows, db, 0, 3, test_pool);
+}
+
+static void a_batch_that_could_not_be_undone_does_not_harm_the_next(void)
+{
+    wsag_store_t *spoilt;
+    apr_array_header_t *windows;
+    ASSERT_OK(wsag_store_open(&spoilt, test_store_url(), true, test_pool));
+    failing_ends = 2;
+    ASSERT_FAILS(wsag_store_transact(spoilt, add_window_and_spoil, NULL), WSAG_ERR_UNAVAILABLE,
+                 "disk");
+    ASSERT_OK(wsag_store_transact(spoilt, read_windows, &windows));
+    CU_ASSERT_EQUAL(windows->nelts, 0);
+}
+
 CU_TestInfo tests[] = {
+    TEST(a_batch_that_could_not_be_undone_does_not_harm_the_next),
     TEST(text_and_numbers_mean_the_same),
     TEST(each_member_of_a_batch_is_kept_or_undone_alone),
     TEST(writers_take_turns_and_a_reader_keeps_its_snapshot),
