@@ -219,12 +219,9 @@ wsag_error_t *wsag_core_quote(wsag_quote_t **result, wsag_core_t *core, wsag_db_
     /* A retry gets its agreement even if its template or its deadline has gone by now. */
     wsag_agreement_t *earlier;
     wsag_error_t *err = wsag_quote_earlier(&earlier, quote, db);
-    if (err || !earlier) {
-        wsag_error_clear(err);
-        return refusal;
-    }
-    wsag_error_clear(refusal);
-    return NULL;
+    bool stands = err ? err->code != WSAG_ERR_UNAVAILABLE : !earlier;
+    wsag_error_clear(stands ? err : refusal);
+    return stands ? refusal : err;
 }
 
 /* One with no AgreementId is known by what it says, so that importing it again finds it. */

@@ -1,4 +1,5 @@
 /* Jobs: when they run, and who pays for what. A stock job of an hour on one CPU costs 0.15. */
+#include "store/driver.h"
 #include "tests/unit/world.h"
 
 #define TWO_CPUS "[capacity]\ncpus = 2\n"
@@ -259,7 +260,32 @@ static void a_revoked_job_that_misses_its_slot_is_booked_for_no_longer_than_its_
     ASSERT_OK(world_maintenance(&losses, 170, 180, false));
 }
 
+static wsag_db_t sound_reader;
+
+static wsag_error_t *fail_on_agreements(wsag_db_t *db, const wsag_statement_t *statement)
+{
+    return strstr(statement->sql, "FROM agreements") ? wsag_errorf(WSAG_ERR_UNAVAILABLE, "disk")
+                                                     : sound_reader.execute(db, statement);
+}
+
+static void a_late_retry_is_not_refused_while_the_store_cannot_say_if_it_was_accepted(void)
+{
+    world_begin("[capacity]\ncpus = 2\n", 0);
+    const wish_t wish = JOB(.name = "once", .cpus = 1, .length = 10, .deadline = 20);
+    const char *id = world_agree(wish);
+    world_run_to(100);
+    wsag_db_t *db;
+    ASSERT_OK(wsag_store_begin_reading(&db, core.store));
+    wsag_store_end_reading(core.store, db); /* so that it is the next to be used */
+    sound_reader = *db;
+    db->execute = fail_on_agreements;
+    ASSERT_FAILS(world_offer(NULL, wish), WSAG_ERR_UNAVAILABLE, "disk");
+    db->execute = sound_reader.execute;
+    ASSERT_TEXT(world_agree(wish), id);
+}
+
 CU_TestInfo tests[] = {
+    TEST(a_late_retry_is_not_refused_while_the_store_cannot_say_if_it_was_accepted),
     TEST(a_revoked_job_that_misses_its_slot_is_booked_for_no_longer_than_its_notice),
     TEST(a_lost_job_is_rerun_as_often_as_its_owner_allows),
     TEST(lost_capacity_reruns_a_job_and_warns_of_its_deadline),
