@@ -194,6 +194,21 @@ static wsag_error_t *follow_slot(news_t *news, const wsag_remote_standing_t *sta
                : NULL;
 }
 
+/* A supplier ends a binding with its task, which may be heard of first. The broker's own binding
+ * ends with its own task in a moment, and nobody has failed. */
+static wsag_error_t *follows_task(bool *follows, const news_t *news, const char *cause)
+{
+    apr_array_header_t *parts;
+    *follows = false;
+    if (!news->item || !news->item->agreement.task)
+        return NULL;
+    WSAG_TRY(
+        wsag_store_parts(&parts, news->step->db, news->item->agreement.task, news->step->pool));
+    WSAG_EACH (const wsag_part_t, part, parts)
+        *follows |= part->remote_id && strstr(cause, part->remote_id);
+    return NULL;
+}
+
 static wsag_error_t *take_end(news_t *news, const wsag_remote_standing_t *standing)
 {
     const wsag_part_t *part = news->part;
@@ -207,11 +222,15 @@ static wsag_error_t *take_end(news_t *news, const wsag_remote_standing_t *standi
         WSAG_TRY(wsag_verdict_on_completion(news->step, part, news->call->site, standing));
     if (fulfilled || (told && (!part->is_job || part->job_phase > WSAG_JOB_RUNNING)))
         return part->is_job ? have_job_followed(news) : NULL;
+    const char *cause = last_word(news->call->reply, pool);
+    bool follows;
+    WSAG_TRY(follows_task(&follows, news, cause));
+    if (follows)
+        return NULL;
     bool revoked =
         news->item && news->item->agreement.commitment != WSAG_GUARANTEED &&
         (part->job_phase == WSAG_JOB_CANCELLED || wsag_dial_text(summary, "Revoked", pool));
-    return break_off(news, revoked ? WSAG_REVOKER : WSAG_PROVIDER,
-                     last_word(news->call->reply, pool));
+    return break_off(news, revoked ? WSAG_REVOKER : WSAG_PROVIDER, cause);
 }
 
 static wsag_error_t *take_nonsense(news_t *news, wsag_error_t *err)

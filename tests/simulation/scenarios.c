@@ -176,6 +176,25 @@ static bool co_allocate(void)
     return known && command(TERMINATE, known) && ends_as(known, WSAG_TERMINATED);
 }
 
+static bool outlive_task(void)
+{
+    wish_t wish = job(&alice);
+    wish.runs_for = 25;
+    const known_t *room = offer_plainly("reservation", reservation(2, 0));
+    wish.claim = room ? room->id : NULL;
+    const known_t *task = room ? offer_plainly("claim", wish) : NULL;
+    if (!is_running(task))
+        return false;
+    const known_t *binding =
+        offer_plainly("binding", BINDING(.owner = &alice, .cpus = 1, .length = 30,
+                                         .claim = room->id, .task = task->id));
+    if (!ends_as(binding, WSAG_TERMINATED))
+        return false;
+    REQUIRE(binding->now.ended_by == WSAG_CONSUMER,
+            "the end of a binding's task is blamed on the provider");
+    return command(TERMINATE, room);
+}
+
 const scenario_t scenarios[] = {
     {"job", run_job, {.prices = "utilisation"}},
     {"rerun", rerun_job, {.cluster = true}},
@@ -192,6 +211,7 @@ const scenario_t scenarios[] = {
     {"capacity", lose_capacity, {.cluster = true}},
     {"resale", run_job, {.layout = BROKERED}},
     {"resold-deal", make_deal, {.layout = BROKERED}},
+    {"resold-binding", outlive_task, {.layout = BROKERED}},
     {"co-allocation", co_allocate, {.layout = BROKERED}},
     {0},
 };
