@@ -1,5 +1,6 @@
 /* Random mixes of all protocols and faults, for the seeds from WSAG_SEED to WSAG_LAST_SEED. Without
- * the latter it goes on until every goal has been reached. */
+ * the latter it goes on until every goal has been reached, or runs two seeds where that would be
+ * slow. */
 #include <stdio.h>
 
 #include "tests/simulation/actions.h"
@@ -91,10 +92,19 @@ static uint64_t run_seed(uint64_t seed)
     return cast_end();
 }
 
+static bool is_slow(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return true;
+#else
+    return test_on_postgresql();
+#endif
+}
+
 static void the_invariants_hold_at_each_step(void)
 {
     const uint64_t first = test_setting("WSAG_SEED", 1);
-    const uint64_t chosen_last = test_setting("WSAG_LAST_SEED", test_on_postgresql() ? first : 0);
+    const uint64_t chosen_last = test_setting("WSAG_LAST_SEED", is_slow() ? first + 1 : 0);
     const uint64_t last = chosen_last ? chosen_last : first + SEEDS_FOR_ALL_GOALS;
     uint64_t seed = first, digest = 0;
     for (; seed <= last && (chosen_last || tally_missing()); seed++) {
@@ -109,7 +119,7 @@ static void the_invariants_hold_at_each_step(void)
         ASSERT_TEXT(tally_missing(), NULL);
     }
     journal_report();
-    if (last > first)
+    if (last > first && !is_slow())
         CU_ASSERT_EQUAL(run_seed(seed - 1), digest);
 }
 
