@@ -36,11 +36,6 @@ typedef struct metrics_t {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static metrics_t metrics;
 
-apr_time_t wsag_metrics_now(void)
-{
-    return wsag_steady_now();
-}
-
 static void observe(histogram_t *histogram, apr_interval_time_t length)
 {
     size_t bucket = 0;

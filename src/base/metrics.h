@@ -4,10 +4,7 @@
 
 #include "base/text.h"
 
-/** A steady clock, for `began`. */
-apr_time_t wsag_metrics_now(void);
-
-/** `operation` must come from a fixed set, and need no escapes. */
+/** `operation` must come from a fixed set, and need no escapes. `began` is by the steady clock. */
 void wsag_metrics_request(const char *operation, wsag_code_t outcome, apr_time_t began);
 
 void wsag_metrics_commit(int transactions, bool failed, apr_time_t began);
