@@ -165,7 +165,8 @@ static wsag_error_t *answer(struct site__DealType **report, wsag_call_t *call)
     bool has_news = exchange->reply || wsag_deal_message(deal, exchange->heard);
     bool is_binding = deal->stage == WSAG_STAGE_ACCEPTED && deal->acknowledged;
     bool is_quiet = wsag_deal_is_undecided(deal) || (is_open && !has_news);
-    if (call->core->clock() < exchange->until && (is_binding || (is_quiet && exchange->wants_news)))
+    if (wsag_call_may_wait(call, exchange->until) &&
+        (is_binding || (is_quiet && exchange->wants_news)))
         call->wait = watch;
     else
         *report = report_deal(exchange, call->pool);

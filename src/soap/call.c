@@ -44,6 +44,13 @@ wsag_error_t *wsag_call_patience(apr_time_t *until, wsag_call_t *call, const cha
     return NULL;
 }
 
+/* A time that is further off than any wait was set before the clock went back. */
+bool wsag_call_may_wait(const wsag_call_t *call, apr_time_t until)
+{
+    apr_interval_time_t left = until - call->core->clock();
+    return left > 0 && left <= LONGEST_WAIT;
+}
+
 typedef struct vigil_t {
     const wsag_agreement_t *agreement;
     apr_time_t until;

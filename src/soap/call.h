@@ -100,6 +100,9 @@ wsag_error_t *wsag_call_agreement(wsag_agreement_t **agreement, wsag_db_t **db, 
 /** When a reply is due that may be held back for `wait`, an xs:duration; in 30 s at the latest. */
 wsag_error_t *wsag_call_patience(apr_time_t *until, wsag_call_t *call, const char *wait);
 
+/** For a call that has been woken: whether it may wait on, until that time. */
+bool wsag_call_may_wait(const wsag_call_t *call, apr_time_t until);
+
 /** Have the handler run again once the agreement is no longer as it was found, or after `wait`. */
 wsag_error_t *wsag_call_await_change(wsag_call_t *call, const wsag_agreement_t *found,
                                      const char *wait);

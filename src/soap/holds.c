@@ -61,7 +61,7 @@ static wsag_error_t *report(struct site__SummaryType **summary, wsag_call_t *cal
     if (holding && agreement->ended && !agreement->observed)
         return wsag_hold_refusal(agreement, db, call->pool);
     if (holding && agreement->state == WSAG_PENDING && !agreement->undecided &&
-        !wsag_hold_is_firm(agreement) && call->core->clock() < holding->until) {
+        !wsag_hold_is_firm(agreement) && wsag_call_may_wait(call, holding->until)) {
         holding->agreement = agreement;
         call->wait = watch;
         return NULL;

@@ -8,6 +8,7 @@ import pytest
 from api import log_in
 from bookings import reservation_offer, seconds_of
 from clocks import SteppedClock
+from deals import Deal, later
 from receivers import HOOKS, Receiver, subscribe
 from sites import Site, eventually
 from soap import PENDING_FACTORY, Caller, job_offer
@@ -45,11 +46,12 @@ class Scene:
         subscribe(user, receiver.address, at=self.told)
         user.terminate(self.told)
         eventually(lambda: receiver.refused)
-        self.waiting = threads.submit(user.again().site_call, self.unmeasured, "Watch", Wait="PT30S")
+        deal = Deal(user.again(), later())
+        self.waiting = threads.submit(user.again().site_call, self.unmeasured, "Watch", Wait="PT30S"), threads.submit(deal.listen)
 
         self.guesser = Caller(site, site.user().name, "a guess")
         assert [self.guess() for _ in range(3)] == [401, 401, 429]
-        time.sleep(0.1)  # for the watch to be parked
+        time.sleep(0.1)  # for those requests to be parked
         self.clock.step(step)
         receiver.answer = lambda _: 202
 
@@ -83,7 +85,8 @@ def test_rate_limits_neither_forgive_nor_shut_out(scene):
 
 
 def test_a_wait_for_news_ends(scene):
-    scene.waiting.result(timeout=60)
+    for request in scene.waiting:
+        request.result(timeout=60)
 
 
 def test_a_failed_notification_is_sent_again(scene):
