@@ -25,6 +25,11 @@ def test_each_folder_has_its_row():
     assert sorted(FOLDERS) == sorted(path.name for path in (SOURCE / "src").iterdir())
 
 
+def test_each_file_of_the_core_is_on_its_map():
+    table = page("architecture").text.partition("## The core's files")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`(\w+)`", table)) == {path.stem for path in FILES if path.parent.name == "agreement"}
+
+
 def test_a_folder_includes_only_those_above_it():
     def is_allowed(path, header):
         if header.startswith("gen/") or (path.parent / header).exists() and path.match("client/wsag*.h"):
