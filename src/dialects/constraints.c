@@ -18,8 +18,12 @@ typedef struct section_t {
 static void fix_restriction(wsag_rewrite_t *rewrite, xmlNode *constraint)
 {
     xmlNode *restriction = wsag_xml_child(constraint, WSAG_NS_XS, "restriction");
-    if (!restriction)
+    if (!restriction || wsag_xml_child(restriction, WSAG_NS_XS, "restriction"))
         return;
+    for (xmlNode *next = restriction; (next = xmlNextElementSibling(next));) {
+        if (wsag_xml_is(next, WSAG_NS_XS, "restriction"))
+            return; /* how they combine would be a guess, so a site refuses them */
+    }
     WSAG_REPAIR(rewrite, restriction, "an ItemConstraint cannot hold an xs:restriction directly");
     if (xmlHasProp(restriction, BAD_CAST "base")) {
         wsag_rewrite_wrap(restriction, wsag_rewrite_namespace(rewrite, WSAG_NS_XS, "xs"),

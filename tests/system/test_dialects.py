@@ -75,6 +75,12 @@ def test_markup_is_not_lost_in_the_repair_of_a_value(person, name, text):
     assert f"{name} holds <Note>, where only text has a meaning" in convert(person, odd, code=2).err
 
 
+def test_two_restrictions_in_an_item_are_left_for_the_site_to_refuse(person):
+    first = convert(person, re.sub(r"<xs:restriction .*</xs:restriction>", r"\g<0>\g<0>", ISA))
+    assert "restriction cannot stand here" in first.err and "cannot hold an xs:restriction" not in first.err
+    assert convert(person, first.stdout).stdout == first.stdout
+
+
 def test_nothing_is_dropped(person):
     odd = ATOS.replace("<wsag:Terms>", '<wsag:Signed by="ana--b"/><wsag:Terms colour="red">')
     odd = odd.replace("<wsag:ServiceLevelObjective>", "<wsag:Escalation>phone</wsag:Escalation><wsag:ServiceLevelObjective>", 1)
