@@ -103,8 +103,9 @@ static wsag_error_t *parse_pattern(wsag_parser_t *parser, const wsag_operand_t *
     if (subject->type != WSAG_TYPE_STRING)
         return WSAG_REFUSE(parser, sign, "a pattern matches a string, not a %s",
                            wsag_type_names[subject->type]);
-    xmlRegexp *pattern =
-        wsag_pattern_compile(without_anchors(token->value.string, parser->pool), parser->pool);
+    xmlRegexp *pattern;
+    const char *text = without_anchors(token->value.string, parser->pool);
+    WSAG_TRY(wsag_parser_locate(wsag_pattern_compile(&pattern, text, parser->pool), parser, token));
     if (!pattern)
         return WSAG_REFUSE(parser, token, "this is not a pattern as XML Schema has them");
     wsag_operand_t untyped = {subject->target + 1, WSAG_NO_OPERAND};

@@ -24,12 +24,22 @@ static bool has_only_xml_characters(const char *text)
     return true;
 }
 
-xmlRegexp *wsag_pattern_compile(const char *text, apr_pool_t *pool)
+/* Each may let a part be skipped, and libxml2's time grows with the cube of those in a row. */
+static int count_choices(const char *text)
 {
-    if (!has_only_xml_characters(text))
-        return NULL;
+    int count = 0;
+    for (; *text; text += *text == '\\' && text[1] ? 2 : 1)
+        count += strchr("?*{(", *text) != NULL;
+    return count;
+}
+
+wsag_error_t *wsag_pattern_compile(xmlRegexp **pattern, const char *text, apr_pool_t *pool)
+{
+    if (count_choices(text) > WSAG_PATTERN_MAX_CHOICES)
+        return wsag_errorf(WSAG_ERR_LIMIT, "a pattern has at most %d of the signs ?, *, { and (",
+                           WSAG_PATTERN_MAX_CHOICES);
     xmlSetStructuredErrorFunc(NULL, ignore_error); /* for this thread */
-    xmlRegexp *pattern = xmlRegexpCompile(BAD_CAST text);
-    wsag_pool_own(pool, pattern, free_pattern);
-    return pattern;
+    *pattern = has_only_xml_characters(text) ? xmlRegexpCompile(BAD_CAST text) : NULL;
+    wsag_pool_own(pool, *pattern, free_pattern);
+    return NULL;
 }

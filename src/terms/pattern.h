@@ -7,7 +7,12 @@
 
 #include "base/base.h"
 
-/** It lives as long as `pool`. NULL if `text` is no pattern. */
-xmlRegexp *wsag_pattern_compile(const char *text, apr_pool_t *pool);
+enum {
+    WSAG_PATTERN_MAX_CHOICES = 200
+};
+
+/** *pattern lives as long as `pool`, and is NULL if `text` is no pattern. Fails with
+ * WSAG_ERR_LIMIT for one that would take too long to compile. */
+wsag_error_t *wsag_pattern_compile(xmlRegexp **pattern, const char *text, apr_pool_t *pool);
 
 #endif

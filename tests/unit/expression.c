@@ -359,14 +359,21 @@ static void large_numbers_are_exact_or_overflow(void)
     CU_ASSERT(overflows > 0 && overflows < rounds / 2);
 }
 
+static void a_pattern_is_quick_to_compile(void)
+{
+    wsag_text_t *text = wsag_text_make(0, test_pool);
+    wsag_text_add(text, "state =~ 'Ready\\\\??");
+    for (int i = 1; i < 200; i++)
+        wsag_text_add(text, "a?");
+    check(apr_pstrcat(test_pool, text->data, "'", NULL), WSAG_TYPE_BOOLEAN, "true");
+    ASSERT_FAILS(compile(apr_pstrcat(test_pool, text->data, "b*'", NULL), WSAG_TYPE_BOOLEAN),
+                 WSAG_ERR_LIMIT, "position 10: a pattern has at most 200");
+}
+
 CU_TestInfo tests[] = {
-    TEST(arithmetic_is_exact),
-    TEST(times_durations_and_strings),
-    TEST(ranges_and_sets),
-    TEST(deep_forms_stay_within_the_registers),
-    TEST(faults_name_their_position),
-    TEST(size_and_nesting_are_bounded),
-    TEST(agrees_with_the_model),
-    TEST(large_numbers_are_exact_or_overflow),
-    CU_TEST_INFO_NULL,
+    TEST(a_pattern_is_quick_to_compile),        TEST(arithmetic_is_exact),
+    TEST(times_durations_and_strings),          TEST(ranges_and_sets),
+    TEST(deep_forms_stay_within_the_registers), TEST(faults_name_their_position),
+    TEST(size_and_nesting_are_bounded),         TEST(agrees_with_the_model),
+    TEST(large_numbers_are_exact_or_overflow),  CU_TEST_INFO_NULL,
 };

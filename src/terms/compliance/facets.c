@@ -66,7 +66,7 @@ static wsag_error_t *read_value(wsag_facet_t *facet, const wsag_simple_t *type, 
 
 static wsag_error_t *read_pattern(wsag_facet_t *facet, const xmlNode *node, apr_pool_t *pool)
 {
-    facet->pattern = wsag_pattern_compile(facet->text, pool);
+    WSAG_TRY(wsag_xml_locate(wsag_pattern_compile(&facet->pattern, facet->text, pool), node));
     return facet->pattern ? NULL : bad_value(facet, node, "an XML Schema regular expression", pool);
 }
 
