@@ -38,6 +38,7 @@ SETTINGS = {
     "sites": ANY_PORT,
     "auctions": {"sell": "yes", "host": "yes"},
     "bidding": {"enabled": "yes", "buyers": "admin"},
+    "limits": {"quota": "1000d"},
     "credit": {"EUR": 10**9},
     "evaluator": {"host": "admin"},
     "clearing": {"member": "owner0"},
@@ -109,7 +110,7 @@ def copies_of(site: Site, table: str, condition: str = "TRUE") -> str:
 def growth(site: Site, shifts: int) -> str:
     ages = (f"({n}, '{n * 40503 % TAGS:04x}', 'owner{n % OWNERS}', {(shifts - n) * 12 * HOUR})" for n in range(shifts))
     in_force = ", ".join(str(key) for (key,) in site.store.query("SELECT key FROM agreements WHERE ended = 0"))
-    none = ", ".join(f"({state}, 0, 0)" for state in range(STATES))
+    none = ", ".join(f"({state}, 0, 0, 0, 0)" for state in range(STATES))
     documented = f"shift >= {shifts - DOCUMENTED} OR {{}} IN ({in_force})"
     return f"""
         CREATE TEMP TABLE ages (shift bigint, tag text, whose text, age bigint);
@@ -118,8 +119,9 @@ def growth(site: Site, shifts: int) -> str:
         {copies_of(site, 'offers', documented.format('key'))}
         {copies_of(site, 'terms', documented.format('agreement'))}
         DELETE FROM census;
-        INSERT INTO census SELECT state, {shifts * SHIFT}, sum(one), sum(violations)
-            FROM (SELECT state, 1 AS one, violations FROM agreements UNION ALL VALUES {none}) AS counted GROUP BY state;"""
+        INSERT INTO census SELECT state, {shifts * SHIFT}, sum(one), sum(violations), sum(job), 0, sum(job * booked_cpus), 0
+            FROM (SELECT state, 1 AS one, violations, CASE WHEN kind = 1 AND ended = 0 THEN 1 ELSE 0 END AS job, booked_cpus
+                  FROM agreements UNION ALL VALUES {none}) AS counted GROUP BY state;"""
 
 
 def fill_sqlite(store: SQLite, script: str) -> None:

@@ -123,9 +123,9 @@ class Scene(random.Random):
         return jsdl.job(jsdl.shell(f"echo {self.random()}")) + later
 
     @functools.cache
-    def stored(self, condition: str) -> list[tuple[str, str]]:
+    def stored(self, condition: str) -> list[tuple[str]]:
         documented = f"FROM agreements JOIN offers USING (key) WHERE owner = '{self.user.name}' AND destroyed = 0"
-        return self.site.store.query(f"SELECT id, agreement_id {documented} AND {condition} ORDER BY key")
+        return self.site.store.query(f"SELECT id {documented} AND {condition} ORDER BY key")
 
     def any(self, condition: str = "TRUE") -> str:
         """One of the user's copied agreements that has its documents."""
@@ -245,6 +245,12 @@ class Scene(random.Random):
     @functools.cached_property
     def quiet(self) -> str:
         return book(self.user, "service")
+
+    @functools.cached_property
+    def named(self) -> str:
+        """The AgreementId of a real agreement. A copy's id does not follow from its own."""
+        self.create(service_offer(name := self.word()))
+        return name
 
     @functools.cached_property
     def monitored(self) -> str:

@@ -80,16 +80,23 @@ static wsag_error_t *check_bookings(wsag_db_t *db, const wsag_agreement_t *agree
     apr_array_header_t *bookings;
     WSAG_TRY(wsag_store_bookings(&bookings, db, agreement->key, pool));
     int live = 0;
+    int64_t cpus = 0;
     for (int i = 0; i < bookings->nelts; i++) {
         const wsag_booking_t *booking = &APR_ARRAY_IDX(bookings, i, wsag_booking_t);
         live += booking->live;
         if (booking->live && booking->slot_end > agreement->booked_until)
             return BROKEN("it holds %s for longer than it should", booking->resource);
+        if (booking->live && agreement->ended && booking->slot_start < agreement->slot_start)
+            return BROKEN("it holds %s from before its slot", booking->resource);
+        if (booking->live && wsag_same(booking->resource, WSAG_RESOURCE_CPUS))
+            cpus = booking->amount;
         if (booking->live && wsag_in_force(agreement) &&
             (booking->slot_start != agreement->slot_start ||
              booking->slot_end < agreement->slot_end))
             return BROKEN("its %s are booked for another time than its slot", booking->resource);
     }
+    if (cpus != agreement->booked_cpus)
+        return BROKEN("its record has other CPUs than its bookings");
     bool promised = agreement->kind != WSAG_KIND_SERVICE && !agreement->ended &&
                     !agreement->ended_by && !agreement->interrupted &&
                     !wsag_is_pending_change(agreement) &&

@@ -270,6 +270,34 @@ static void remark_on_unpaid(wsag_case_t *item)
                                             wsag_money_format(unpaid, pool)));
 }
 
+static void sum_up_alarms(wsag_case_t *item)
+{
+    apr_time_t *alarmed = &item->agreement.alarmed;
+    WSAG_EACH (const wsag_event_t, event, item->new_events) {
+        if (event->kind == WSAG_EVENT_WARNING || event->kind == WSAG_EVENT_VIOLATION)
+            *alarmed = WSAG_MAX(*alarmed, event->at);
+    }
+    if (!item->terms.now)
+        return;
+    if (*alarmed == WSAG_NEVER)
+        *alarmed = item->step->now;
+    WSAG_EACH (const wsag_term_t, term, item->terms.now) {
+        if (term->machine == WSAG_MACHINE_GUARANTEE && term->state == WSAG_VIOLATED)
+            *alarmed = WSAG_NEVER;
+    }
+}
+
+static void sum_up_bookings(wsag_case_t *item)
+{
+    if (!item->bookings.now)
+        return;
+    item->agreement.booked_cpus = 0;
+    WSAG_EACH (const wsag_booking_t, booking, item->bookings.now) {
+        if (booking->live && wsag_same(booking->resource, WSAG_RESOURCE_CPUS))
+            item->agreement.booked_cpus = booking->amount;
+    }
+}
+
 wsag_error_t *wsag_case_save(wsag_case_t *item)
 {
     const wsag_supply_line_t *supply = item->step->core->supply;
@@ -282,6 +310,8 @@ wsag_error_t *wsag_case_save(wsag_case_t *item)
         return wsag_store_erase_agreement(item->step->db, item->agreement.key);
     }
     remark_on_unpaid(item);
+    sum_up_alarms(item);
+    sum_up_bookings(item);
     WSAG_TRY(save_agreement(item));
     if (item->new_deed)
         WSAG_TRY(wsag_store_set_deed(item->step->db, item->agreement.key, item->new_deed));

@@ -1,4 +1,6 @@
 /* Who may see which agreements. */
+#include <stdlib.h>
+
 #include "agreement/core.h"
 #include "store/relations.h"
 #include "store/retention.h"
@@ -34,6 +36,45 @@ wsag_error_t *wsag_core_find_evidence(wsag_agreement_t **result, wsag_db_t *db,
     return user->admin && only_hidden ? NULL : wsag_core_find(result, db, user, id, pool);
 }
 
+static int newest_first(const void *left, const void *right)
+{
+    return ((const wsag_agreement_t *)left)->key < ((const wsag_agreement_t *)right)->key ? 1 : -1;
+}
+
+/* No index has the AgreementIds, but an id follows from one and its owner. */
+static wsag_error_t *add_named(apr_array_header_t *agreements, wsag_db_t *db, const char *owner,
+                               wsag_filter_t filter, apr_pool_t *pool)
+{
+    const char *id = wsag_agreement_id_of(owner, filter.agreement_id, pool);
+    if (filter.id_prefix && strncmp(id, filter.id_prefix, strlen(filter.id_prefix)) != 0)
+        return NULL;
+    wsag_agreement_t *exists;
+    apr_array_header_t *found;
+    WSAG_TRY(wsag_store_agreement(&exists, db, id, pool));
+    if (!exists)
+        return NULL;
+    filter.id_prefix = id;
+    WSAG_TRY(wsag_store_agreements(&found, db, &filter, pool));
+    apr_array_cat(agreements, found);
+    return NULL;
+}
+
+static wsag_error_t *list_named(apr_array_header_t **agreements, wsag_db_t *db,
+                                wsag_filter_t filter, apr_pool_t *pool)
+{
+    *agreements = apr_array_make(pool, 1, sizeof(wsag_agreement_t));
+    if (filter.owner && !filter.claimable_too)
+        return add_named(*agreements, db, filter.owner, filter, pool);
+    apr_array_header_t *users;
+    WSAG_TRY(wsag_store_users(&users, db, pool));
+    WSAG_EACH (const wsag_user_t, user, users)
+        WSAG_TRY(add_named(*agreements, db, user->name, filter, pool));
+    qsort((*agreements)->elts, (size_t)(*agreements)->nelts, sizeof(wsag_agreement_t),
+          newest_first);
+    (*agreements)->nelts = WSAG_MIN((*agreements)->nelts, filter.limit);
+    return NULL;
+}
+
 wsag_error_t *wsag_core_list(apr_array_header_t **agreements, wsag_db_t *db,
                              const wsag_user_t *user, wsag_filter_t filter, apr_pool_t *pool)
 {
@@ -45,5 +86,6 @@ wsag_error_t *wsag_core_list(apr_array_header_t **agreements, wsag_db_t *db,
     if (!user->admin)
         filter.owner = user->name;
     filter.hidden_too = false;
-    return wsag_store_agreements(agreements, db, &filter, pool);
+    return filter.agreement_id ? list_named(agreements, db, filter, pool)
+                               : wsag_store_agreements(agreements, db, &filter, pool);
 }

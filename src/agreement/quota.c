@@ -2,11 +2,11 @@
 #include "agreement/quota.h"
 
 enum {
-    SHORT_HISTORY = 1000, /* agreements, which can be read for every offer */
-    REST_PER_AGREEMENT = WSAG_SECOND / 10000
+    FEW_BOOKINGS = 1000, /* which can be read for every offer */
+    REST_PER_BOOKING = WSAG_SECOND / 10000
 };
 
-/* Counting reads a user's history, so it is done only when this says that it may matter. */
+/* Counting reads all of a user's bookings, so it is done only when this says that it may matter. */
 typedef struct tally_t {
     const wsag_config_t *config; /* whose capacity it was counted against */
     double at_most;              /* what was counted, and all that was let through since */
@@ -58,10 +58,9 @@ static wsag_error_t *weigh(double *weight, wsag_case_t *item)
 static wsag_error_t *count(tally_t *tally, wsag_step_t *step, const char *owner)
 {
     apr_array_header_t *bookings;
-    int64_t history, agreement = 0;
+    int64_t agreement = 0;
     double total = 0, largest = 0;
-    WSAG_TRY(
-        wsag_store_bookings_ahead(&bookings, &history, step->db, owner, step->now, step->pool));
+    WSAG_TRY(wsag_store_bookings_ahead(&bookings, step->db, owner, step->now, step->pool));
     WSAG_EACH (const wsag_booking_t, booking, bookings) {
         if (booking->agreement != agreement) {
             total += largest;
@@ -71,8 +70,9 @@ static wsag_error_t *count(tally_t *tally, wsag_step_t *step, const char *owner)
         apr_interval_time_t left = booking->slot_end - WSAG_MAX(booking->slot_start, step->now);
         largest = WSAG_MAX(largest, share_of(booking, step->core->config) * (double)left);
     }
-    *tally = (tally_t){step->core->config, total + largest, step->now,
-                       history > SHORT_HISTORY ? history * REST_PER_AGREEMENT : 0};
+    *tally =
+        (tally_t){step->core->config, total + largest, step->now,
+                  bookings->nelts > FEW_BOOKINGS ? (int64_t)bookings->nelts * REST_PER_BOOKING : 0};
     return NULL;
 }
 

@@ -48,13 +48,15 @@ wsag_error_t *wsag_outline_read(wsag_outline_t *outline, wsag_call_t *call)
 {
     struct utsname system = {0};
     wsag_db_t *db;
+    wsag_census_t census;
     apr_array_header_t *windows;
     uname(&system);
     *outline = (wsag_outline_t){.now = call->core->clock(),
                                 .machine = apr_pstrdup(call->pool, system.machine)};
     WSAG_TRY(read_free_cpus(outline, call));
     WSAG_TRY(wsag_call_snapshot(&db, call));
-    WSAG_TRY(wsag_store_job_counts(&outline->jobs, db));
+    WSAG_TRY(wsag_store_census(&census, db));
+    outline->jobs = census.jobs;
     WSAG_TRY(wsag_store_maintenance(&windows, db, outline->now, WSAG_NEVER, call->pool));
     if (windows->nelts) {
         outline->maintenance = &APR_ARRAY_IDX(windows, 0, wsag_maintenance_t);

@@ -3,7 +3,7 @@
 #define WSAG_SOAP_OUTLINE_H
 
 #include "soap/call.h"
-#include "store/usage.h"
+#include "store/census.h"
 
 typedef struct wsag_outline_t {
     apr_time_t now;

@@ -1,9 +1,7 @@
 #include "store/agreements.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "store/batch.h"
-#include "store/overview.h"
 
 static const wsag_column_t agreement_columns[] = {
     WSAG_COLUMN(wsag_agreement_t, SERIAL, key),
@@ -108,8 +106,10 @@ static const wsag_column_t agreement_columns[] = {
     WSAG_COLUMN(wsag_agreement_t, CHANGING, penalty),
     WSAG_COLUMN(wsag_agreement_t, CHANGING, reward),
     WSAG_COLUMN(wsag_agreement_t, CHANGING, balance),
+    WSAG_COLUMN(wsag_agreement_t, CHANGING, alarmed),
+    WSAG_COLUMN(wsag_agreement_t, CHANGING, booked_cpus),
 };
-static const wsag_table_t agreement_table =
+const wsag_table_t wsag_agreement_table =
     WSAG_TABLE("agreements", wsag_agreement_t, agreement_columns);
 
 enum {
@@ -181,18 +181,18 @@ wsag_error_t *wsag_store_add_agreement(wsag_db_t *db, wsag_agreement_t *agreemen
                                        const char *offer)
 {
     apr_hash_set(wsag_batch_unused_ids(db), agreement->id, APR_HASH_KEY_STRING, NULL);
-    WSAG_TRY(wsag_db_append(db, &agreement_table, agreement));
+    WSAG_TRY(wsag_db_append(db, &wsag_agreement_table, agreement));
     return wsag_db_append(db, &offer_table, &(offer_t){agreement->key, offer});
 }
 
 bool wsag_store_holds_back(const wsag_db_t *db, const wsag_agreement_t *agreement)
 {
-    return wsag_batch_holds(db, &agreement_table, ID_COLUMN, agreement->id);
+    return wsag_batch_holds(db, &wsag_agreement_table, ID_COLUMN, agreement->id);
 }
 
 wsag_error_t *wsag_store_update_agreement(wsag_db_t *db, const wsag_agreement_t *agreement)
 {
-    return wsag_db_update(db, &agreement_table, agreement);
+    return wsag_db_update(db, &wsag_agreement_table, agreement);
 }
 
 wsag_error_t *wsag_store_erase_agreement(wsag_db_t *db, int64_t key)
@@ -229,14 +229,14 @@ wsag_error_t *wsag_store_agreement(wsag_agreement_t **agreement, wsag_db_t *db, 
     *agreement = NULL;
     return unused && apr_hash_get(unused, id, APR_HASH_KEY_STRING)
                ? NULL
-               : wsag_db_find(agreement, db, &agreement_table, "WHERE id = ?1",
+               : wsag_db_find(agreement, db, &wsag_agreement_table, "WHERE id = ?1",
                               WSAG_ARGS(WSAG_STRING(id)), pool);
 }
 
 wsag_error_t *wsag_store_agreement_by_key(wsag_agreement_t **agreement, wsag_db_t *db, int64_t key,
                                           apr_pool_t *pool)
 {
-    return wsag_db_find(agreement, db, &agreement_table, "WHERE key = ?1",
+    return wsag_db_find(agreement, db, &wsag_agreement_table, "WHERE key = ?1",
                         WSAG_ARGS(WSAG_NUMBER(key)), pool);
 }
 
@@ -248,7 +248,7 @@ const char *wsag_run_id(const wsag_agreement_t *agreement)
 wsag_error_t *wsag_store_agreement_by_run(wsag_agreement_t **agreement, wsag_db_t *db,
                                           const char *run_id, apr_pool_t *pool)
 {
-    return wsag_db_find(agreement, db, &agreement_table,
+    return wsag_db_find(agreement, db, &wsag_agreement_table,
                         "WHERE (rerun_id = ?1 OR (id = ?1 AND rerun_id IS NULL)) "
                         "AND (successor = 0 OR ended = 0) AND (predecessor = 0 OR observed > 0)",
                         WSAG_ARGS(WSAG_STRING(run_id)), pool);
@@ -257,7 +257,7 @@ wsag_error_t *wsag_store_agreement_by_run(wsag_agreement_t **agreement, wsag_db_
 wsag_error_t *wsag_store_heir(wsag_agreement_t **heir, wsag_db_t *db, const char *id,
                               apr_pool_t *pool)
 {
-    return wsag_db_find(heir, db, &agreement_table,
+    return wsag_db_find(heir, db, &wsag_agreement_table,
                         "WHERE forebear > 0 AND observed > 0 AND forebear = (SELECT "
                         "CASE WHEN forebear > 0 THEN forebear ELSE key END FROM agreements "
                         "WHERE id = ?1 AND successor > 0 AND ended > 0) ORDER BY key DESC LIMIT 1",
@@ -268,87 +268,6 @@ wsag_error_t *wsag_store_offer(const char **offer, wsag_db_t *db, int64_t key, a
 {
     return wsag_db_string(offer, db, "SELECT text FROM offers WHERE key = ?1",
                           WSAG_ARGS(WSAG_NUMBER(key)), pool);
-}
-
-static void add_set_condition(wsag_text_t *clause, const char *column, unsigned members)
-{
-    if (!members)
-        return;
-    wsag_text_addf(clause, " AND %s IN (", column);
-    for (int member = 0; members; member++, members >>= 1) {
-        if (members & 1)
-            wsag_text_addf(clause, "%d%s", member, members > 1 ? "," : ")");
-    }
-}
-
-#define VISIBLE " AND destroyed = 0 AND (synchronous = 0 OR observed > 0)"
-#define CLAIMABLE "SELECT agreement FROM claimants WHERE name = ?2"
-
-enum {
-    FINAL_STATES = 1 << WSAG_REJECTED | 1 << WSAG_COMPLETE | 1 << WSAG_TERMINATED,
-    LIVE_STATES = (1 << WSAG_REJECTED) - 1
-};
-
-/* One page of the finished agreements that pass, or of the others. Each combination of kind, state
- * and template has its part of an index of the finished, which is read no further than needed. */
-static void add_candidates(wsag_text_t *clause, const wsag_filter_t *filter, bool finished)
-{
-    unsigned states =
-        (filter->states ? filter->states : ~0U) & (finished ? FINAL_STATES : LIVE_STATES);
-    if (!states)
-        return;
-    wsag_text_addf(
-        clause, " UNION ALL SELECT key FROM (SELECT key FROM agreements WHERE key < ?1%s%s" VISIBLE,
-        finished ? " AND ended > 0" : "", filter->owner ? " AND owner || '' = ?2" : "");
-    add_set_condition(clause, "kind", filter->kinds ? filter->kinds : (1U << WSAG_KIND_COUNT) - 1);
-    add_set_condition(clause, finished ? "state + 0" : "state", states);
-    wsag_text_addf(
-        clause,
-        " AND template IN (SELECT key FROM templates%s) ORDER BY key DESC LIMIT ?6) AS page",
-        filter->template ? " WHERE name = ?3" : "");
-}
-
-wsag_error_t *wsag_store_agreements(apr_array_header_t **agreements, wsag_db_t *db,
-                                    const wsag_filter_t *filter, apr_pool_t *pool)
-{
-    bool by_period = filter->from || filter->until;
-    bool only_live = filter->states && !(filter->states & FINAL_STATES);
-    bool by_sort = !filter->id_prefix && !filter->agreement_id && !filter->hidden_too &&
-                   !by_period && !only_live &&
-                   (filter->kinds || filter->template || (filter->owner && filter->states));
-    /* Expressions keep the planner from walking a worse index. */
-    bool by_keys = filter->id_prefix || by_period || by_sort;
-    const char *unindexed = filter->id_prefix ? "+" : "";
-    wsag_text_t *clause = wsag_text_make(200, pool);
-    wsag_text_addf(clause, "WHERE %skey < ?1%s", unindexed, filter->hidden_too ? "" : VISIBLE);
-    if (filter->owner)
-        wsag_text_addf(clause, " AND (owner%s = ?2%s)", by_keys || only_live ? " || ''" : "",
-                       filter->claimable_too ? " OR key IN (" CLAIMABLE ")" : "");
-    if (by_period)
-        wsag_text_add(clause, " AND key IN (" WSAG_SQL_OVERLAPPING("?7", "?8") ")");
-    if (by_sort) {
-        wsag_text_add(clause, " AND key IN (" CLAIMABLE);
-        add_candidates(clause, filter, true);
-        add_candidates(clause, filter, false);
-        wsag_text_add(clause, ")");
-    }
-    if (filter->template)
-        wsag_text_add(clause, " AND template IN (SELECT key FROM templates WHERE name = ?3)");
-    if (filter->id_prefix)
-        wsag_text_add(clause, " AND id >= ?4 AND id < ?4 || 'g'");
-    if (filter->agreement_id)
-        wsag_text_add(clause, " AND agreement_id = ?5");
-    add_set_condition(clause, by_keys ? "+state" : "state", filter->states);
-    add_set_condition(clause, "kind", filter->kinds);
-    wsag_text_addf(clause, " ORDER BY %skey DESC LIMIT ?6", unindexed);
-    return wsag_db_select(
-        agreements, db, &agreement_table, clause->data,
-        WSAG_ARGS(WSAG_NUMBER(filter->before_key ? filter->before_key : INT64_MAX),
-                  WSAG_STRING(filter->owner), WSAG_STRING(filter->template),
-                  WSAG_STRING(filter->id_prefix), WSAG_STRING(filter->agreement_id),
-                  WSAG_NUMBER(filter->limit), WSAG_NUMBER(filter->from),
-                  WSAG_NUMBER(filter->until ? filter->until : WSAG_NEVER)),
-        pool);
 }
 
 wsag_error_t *wsag_store_add_term(wsag_db_t *db, wsag_term_t *term)

@@ -120,6 +120,10 @@ typedef struct wsag_agreement_t {
     int64_t violations;
     bool warned; /* that its deadline is at risk */
 
+    /* What its terms, events and bookings come to. Saving a case sets them. */
+    apr_time_t alarmed; /* no warning or violation is later; WSAG_NEVER while a term is Violated */
+    int64_t booked_cpus;
+
     int most_reruns;
     int reruns;
     const char *rerun_id; /* the adapter's name for it, after a rerun or for a successor */
@@ -187,8 +191,8 @@ typedef struct wsag_filter_t {
     unsigned kinds;
     const char *template;
     const char *id_prefix;
-    const char *agreement_id;
-    apr_time_t from; /* their slots overlap [from, until) */
+    const char *agreement_id; /* only together with an id_prefix */
+    apr_time_t from;          /* their slots overlap [from, until) */
     apr_time_t until;
     int64_t before_key;
     bool hidden_too; /* those destroyed, and those whose initiator has had no answer yet */

@@ -81,19 +81,13 @@ wsag_error_t *wsag_store_live_bookings(apr_array_header_t **bookings, wsag_db_t 
                           WSAG_ARGS(WSAG_NUMBER(source)), pool);
 }
 
-wsag_error_t *wsag_store_bookings_ahead(apr_array_header_t **bookings, int64_t *history,
-                                        wsag_db_t *db, const char *owner, apr_time_t now,
-                                        apr_pool_t *pool)
+wsag_error_t *wsag_store_bookings_ahead(apr_array_header_t **bookings, wsag_db_t *db,
+                                        const char *owner, apr_time_t now, apr_pool_t *pool)
 {
-    apr_array_header_t *count;
-    WSAG_TRY(wsag_db_numbers(&count, db,
-                             "SELECT count(*) FROM agreements INDEXED BY agreements_by_owner "
-                             "WHERE owner = ?1",
-                             WSAG_ARGS(WSAG_STRING(owner)), pool));
-    *history = APR_ARRAY_IDX(count, 0, int64_t);
     return wsag_db_select(bookings, db, &booking_table,
                           "WHERE live = 1 AND source = 0 AND agreement IN (SELECT key FROM "
-                          "agreements INDEXED BY agreements_by_owner WHERE owner = ?1 "
+                          "agreements INDEXED BY owners_sorts WHERE owner = ?1 "
+                          "AND state + 0 IN (0, 1, 2, 3) AND kind > 0 "
                           "AND booked_until > ?2 AND commitment < 2) ORDER BY agreement",
                           WSAG_ARGS(WSAG_STRING(owner), WSAG_NUMBER(now)), pool);
 }

@@ -30,11 +30,9 @@ wsag_error_t *wsag_store_remove_extras(wsag_db_t *db, int64_t agreement);
 wsag_error_t *wsag_store_live_bookings(apr_array_header_t **bookings, wsag_db_t *db, int64_t source,
                                        apr_pool_t *pool);
 
-/** What a user has of the site from `now` on, but for best-effort jobs, by agreement. The cost
- * follows `history`, the number of agreements that the user has ever made. */
-wsag_error_t *wsag_store_bookings_ahead(apr_array_header_t **bookings, int64_t *history,
-                                        wsag_db_t *db, const char *owner, apr_time_t now,
-                                        apr_pool_t *pool);
+/** What a user has of the site from `now` on, but for best-effort jobs, by agreement. */
+wsag_error_t *wsag_store_bookings_ahead(apr_array_header_t **bookings, wsag_db_t *db,
+                                        const char *owner, apr_time_t now, apr_pool_t *pool);
 
 /** A time when none of the site's capacity is in service. */
 typedef struct wsag_maintenance_t {

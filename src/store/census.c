@@ -10,27 +10,76 @@ enum {
     STEP = 256
 };
 
-static void add_row(void *reader, const wsag_value_t *columns)
+/* The first two of wsag_job_phase_t. */
+enum {
+    WAITING,
+    RUNNING
+};
+
+/* What one row of the census adds up. */
+#define SUMS "agreements, violations, waiting_jobs, running_jobs, waiting_cpus, running_cpus"
+#define ADDITIONS                                                                                  \
+    "agreements = census.agreements + ?3, violations = census.violations + ?4, "                   \
+    "waiting_jobs = census.waiting_jobs + ?5, running_jobs = census.running_jobs + ?6, "           \
+    "waiting_cpus = census.waiting_cpus + ?7, running_cpus = census.running_cpus + ?8"
+
+static void count(wsag_census_t *census, const wsag_agreement_t *agreement, int sign)
 {
-    wsag_census_t *census = reader;
-    if (columns[0].number >= 0 && columns[0].number < WSAG_STATE_COUNT)
-        census->agreements[columns[0].number] += columns[1].number;
-    census->violations += columns[2].number;
+    if ((int)agreement->state < WSAG_STATE_COUNT)
+        census->agreements[agreement->state] += sign;
+    census->violations += sign * agreement->violations;
+    bool shown = agreement->observed || (!agreement->synchronous && !agreement->predecessor);
+    if (agreement->kind != WSAG_KIND_JOB || agreement->state >= WSAG_REJECTED || !shown)
+        return;
+    if (agreement->job_phase == WAITING) {
+        census->jobs.waiting += sign;
+        census->jobs.waiting_cpus += sign * agreement->booked_cpus;
+    } else if (agreement->job_phase == RUNNING) {
+        census->jobs.running += sign;
+        census->jobs.running_cpus += sign * agreement->booked_cpus;
+    }
+}
+
+static void add_agreement(void *census, const wsag_value_t *columns)
+{
+    count(census,
+          &(wsag_agreement_t){.state = columns[0].number,
+                              .violations = columns[1].number,
+                              .kind = columns[2].number,
+                              .observed = columns[3].number,
+                              .synchronous = columns[4].number,
+                              .predecessor = columns[5].number,
+                              .job_phase = columns[6].number,
+                              .booked_cpus = columns[7].number},
+          1);
 }
 
 static wsag_error_t *count_uncovered(wsag_census_t *census, wsag_db_t *db, int64_t last_key)
 {
     return wsag_db_scan(db,
-                        "SELECT state, 1, violations FROM agreements "
+                        "SELECT state, violations, kind, observed, synchronous, predecessor, "
+                        "job_phase, booked_cpus FROM agreements "
                         "WHERE key > " COVERED " AND key <= ?1",
-                        WSAG_ARGS(WSAG_NUMBER(last_key)), add_row, census);
+                        WSAG_ARGS(WSAG_NUMBER(last_key)), add_agreement, census);
+}
+
+static void add_sums(void *reader, const wsag_value_t *columns)
+{
+    wsag_census_t *census = reader;
+    if (columns[0].number >= 0 && columns[0].number < WSAG_STATE_COUNT)
+        census->agreements[columns[0].number] += columns[1].number;
+    census->violations += columns[2].number;
+    census->jobs.waiting += columns[3].number;
+    census->jobs.running += columns[4].number;
+    census->jobs.waiting_cpus += columns[5].number;
+    census->jobs.running_cpus += columns[6].number;
 }
 
 wsag_error_t *wsag_store_census(wsag_census_t *census, wsag_db_t *db)
 {
     *census = (wsag_census_t){0};
-    WSAG_TRY(wsag_db_scan(db, "SELECT state, agreements, violations FROM census", WSAG_NO_ARGS,
-                          add_row, census));
+    WSAG_TRY(
+        wsag_db_scan(db, "SELECT state, " SUMS " FROM census", WSAG_NO_ARGS, add_sums, census));
     return count_uncovered(census, db, INT64_MAX);
 }
 
@@ -49,6 +98,21 @@ wsag_error_t *wsag_store_census_step(int64_t *key, wsag_db_t *db)
                         WSAG_ARGS(WSAG_NUMBER(STEP)), keep_number, key);
 }
 
+/* Only the total of the sums that are not by state counts, so any one row may take those. */
+static wsag_error_t *move_to_row(wsag_db_t *db, const char *sql, int state, int64_t key,
+                                 wsag_census_t *more)
+{
+    const wsag_census_t moved = *more;
+    more->agreements[state] = more->violations = 0;
+    more->jobs = (wsag_job_counts_t){0};
+    return wsag_db_run(
+        db, sql,
+        WSAG_ARGS(WSAG_NUMBER(state), WSAG_NUMBER(key), WSAG_NUMBER(moved.agreements[state]),
+                  WSAG_NUMBER(moved.violations), WSAG_NUMBER(moved.jobs.waiting),
+                  WSAG_NUMBER(moved.jobs.running), WSAG_NUMBER(moved.jobs.waiting_cpus),
+                  WSAG_NUMBER(moved.jobs.running_cpus)));
+}
+
 wsag_error_t *wsag_store_extend_census(WSAG_UNUSED void *nothing, wsag_db_t *db)
 {
     int64_t key;
@@ -56,37 +120,27 @@ wsag_error_t *wsag_store_extend_census(WSAG_UNUSED void *nothing, wsag_db_t *db)
     WSAG_TRY(wsag_store_census_step(&key, db));
     WSAG_TRY(count_uncovered(&more, db, key));
     for (int state = 0; key && state < WSAG_STATE_COUNT; state++)
-        WSAG_TRY(wsag_db_run(db,
-                             "INSERT INTO census (state, upto, agreements, violations) "
-                             "VALUES (?1, ?2, ?3, ?4) ON CONFLICT (state) DO UPDATE SET upto = ?2, "
-                             "agreements = census.agreements + ?3, "
-                             "violations = census.violations + ?4",
-                             WSAG_ARGS(WSAG_NUMBER(state), WSAG_NUMBER(key),
-                                       WSAG_NUMBER(more.agreements[state]),
-                                       WSAG_NUMBER(state ? 0 : more.violations))));
+        WSAG_TRY(move_to_row(db,
+                             "INSERT INTO census (state, upto, " SUMS ") "
+                             "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) "
+                             "ON CONFLICT (state) DO UPDATE SET upto = ?2, " ADDITIONS,
+                             state, key, &more));
     return NULL;
-}
-
-static wsag_error_t *adjust(wsag_db_t *db, const wsag_agreement_t *agreement, int agreements,
-                            int64_t violations)
-{
-    return wsag_db_run(db,
-                       "UPDATE census SET agreements = agreements + ?3, "
-                       "violations = violations + ?4 WHERE state = ?1 AND upto >= ?2",
-                       WSAG_ARGS(WSAG_NUMBER(agreement->state), WSAG_NUMBER(agreement->key),
-                                 WSAG_NUMBER(agreements), WSAG_NUMBER(violations)));
 }
 
 wsag_error_t *wsag_store_recount(wsag_db_t *db, const wsag_agreement_t *before,
                                  const wsag_agreement_t *after)
 {
-    if (!after)
-        return adjust(db, before, -1, -before->violations);
-    bool moved = before->state != after->state;
-    if (moved)
-        WSAG_TRY(adjust(db, before, -1, 0));
-    return moved || before->violations != after->violations
-               ? adjust(db, after, moved, after->violations - before->violations)
+    static const char sql[] = "UPDATE census SET " ADDITIONS " WHERE state = ?1 AND upto >= ?2";
+    static const wsag_census_t nothing;
+    wsag_census_t change = {0};
+    count(&change, before, -1);
+    if (after)
+        count(&change, after, 1);
+    if (memcmp(&change, &nothing, sizeof change) != 0)
+        WSAG_TRY(move_to_row(db, sql, before->state, before->key, &change));
+    return after && after->state != before->state
+               ? move_to_row(db, sql, after->state, after->key, &change)
                : NULL;
 }
 
@@ -99,7 +153,15 @@ wsag_error_t *wsag_store_check_census(apr_array_header_t *findings, wsag_db_t *d
         "  AND key <= upto) "
         "UNION ALL SELECT 'the census has miscounted the violations' "
         "WHERE (SELECT sum(violations) FROM census) <> "
-        "  (SELECT sum(violations) FROM agreements WHERE key <= " COVERED ")",
+        "  (SELECT sum(violations) FROM agreements WHERE key <= " COVERED ") "
+        "UNION ALL SELECT 'the census has miscounted the jobs' WHERE 0 < "
+        "  (SELECT abs(sum(a)) + abs(sum(b)) + abs(sum(c)) + abs(sum(d)) FROM ("
+        "  SELECT waiting_jobs AS a, running_jobs AS b, waiting_cpus AS c, running_cpus AS d "
+        "  FROM census UNION ALL SELECT job_phase - 1, -job_phase, (job_phase - 1) * booked_cpus, "
+        "  -job_phase * booked_cpus FROM agreements WHERE state < 4 AND kind = 1 AND job_phase <= "
+        "1 "
+        "  AND ((synchronous = 0 AND predecessor = 0) OR observed > 0) AND key <= " COVERED
+        ") AS differences)",
         WSAG_NO_ARGS);
 }
 

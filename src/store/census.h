@@ -10,9 +10,18 @@ enum {
     WSAG_STATE_COUNT = WSAG_TERMINATED + 1
 };
 
+/** Of everyone's jobs that have not ended. */
+typedef struct wsag_job_counts_t {
+    int64_t waiting;
+    int64_t running;
+    int64_t running_cpus;
+    int64_t waiting_cpus; /* of those that have a slot */
+} wsag_job_counts_t;
+
 typedef struct wsag_census_t {
     int64_t agreements[WSAG_STATE_COUNT];
     int64_t violations;
+    wsag_job_counts_t jobs;
 } wsag_census_t;
 
 wsag_error_t *wsag_store_census(wsag_census_t *census, wsag_db_t *db);

@@ -23,6 +23,7 @@ libstore_la_SOURCES = \
 	src/store/peers.c src/store/peers.h \
 	src/store/permits.c src/store/permits.h \
 	src/store/postgresql.c \
+	src/store/listing.c \
 	src/store/negotiations.c src/store/negotiations.h \
 	src/store/registry.c src/store/registry.h \
 	src/store/relations.c src/store/relations.h \
@@ -50,7 +51,7 @@ libstore_la_SOURCES = \
 nodist_libstore_la_SOURCES = gen/store_formats.c
 
 # One file for each format version, in order.
-store_formats = src/store/format-1.sql
+store_formats = src/store/format-1.sql src/store/format-2.sql
 EXTRA_DIST += $(store_formats)
 CLEANFILES += gen/store_formats.c
 gen/store_formats.c: $(store_formats)
@@ -63,3 +64,7 @@ tests_unit_series_LDADD = libstore.la libharness.la $(SERVER_LIBS)
 check_PROGRAMS += tests/unit/store
 tests_unit_store_SOURCES = tests/unit/store.c
 tests_unit_store_LDADD = libstore.la libharness.la $(SERVER_LIBS)
+
+check_PROGRAMS += tests/unit/store_growth
+tests_unit_store_growth_SOURCES = tests/unit/store_growth.c
+tests_unit_store_growth_LDADD = libstore.la libharness.la $(SERVER_LIBS)

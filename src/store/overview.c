@@ -51,8 +51,9 @@ wsag_error_t *wsag_store_risks(apr_array_header_t **risks, wsag_db_t *db, apr_ti
         "SELECT key, latest FROM (SELECT key, (SELECT max(revision) FROM events "
         "WHERE agreement = a.key AND (kind IN (?4, ?5) AND at >= ?1 OR term IN "
         "(SELECT position FROM terms WHERE agreement = a.key AND machine = ?6 AND state = ?7))) "
-        "AS latest FROM agreements a WHERE state = ?8 AND key < ?2) AS live "
-        "WHERE latest > 0 ORDER BY key DESC LIMIT ?3",
+        "AS latest FROM agreements a INDEXED BY alarms WHERE alarmed > 0 AND ended = 0 "
+        "AND alarmed >= ?1 AND +state = ?8 AND key + 0 < ?2) AS live "
+        "WHERE latest > 0 ORDER BY key + 0 DESC LIMIT ?3",
         WSAG_ARGS(WSAG_NUMBER(since), WSAG_NUMBER(before_key), WSAG_NUMBER(limit),
                   WSAG_NUMBER(WSAG_EVENT_WARNING), WSAG_NUMBER(WSAG_EVENT_VIOLATION),
                   WSAG_NUMBER(WSAG_MACHINE_GUARANTEE), WSAG_NUMBER(WSAG_VIOLATED),

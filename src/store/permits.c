@@ -81,10 +81,12 @@ wsag_error_t *wsag_store_permit_of(wsag_permit_t **permit, wsag_db_t *db, const 
 wsag_error_t *wsag_store_open_permits(apr_array_header_t **permits, wsag_db_t *db,
                                       const char *group, const char *prefix, apr_pool_t *pool)
 {
-    return wsag_db_select(permits, db, &permit_table,
-                          "WHERE group_name = ?1 AND keeper = " MANAGER " AND closed = 0 "
-                          "AND substr(agreement, 1, length(?2)) = ?2 LIMIT 2",
-                          WSAG_ARGS(WSAG_STRING(group), WSAG_STRING(prefix)), pool);
+    const char *end = apr_pstrcat(pool, prefix, "\xf4\x8f\xbf\xbf", NULL); /* the last character */
+    return wsag_db_select(
+        permits, db, &permit_table,
+        "INDEXED BY open_permits WHERE group_name = ?1 AND keeper = " MANAGER " AND closed = 0 "
+        "AND agreement >= ?2 AND agreement < ?3 ORDER BY agreement LIMIT 2",
+        WSAG_ARGS(WSAG_STRING(group), WSAG_STRING(prefix), WSAG_STRING(end)), pool);
 }
 
 wsag_error_t *wsag_store_erase_permit(wsag_db_t *db, const wsag_permit_t *permit)
@@ -93,30 +95,28 @@ wsag_error_t *wsag_store_erase_permit(wsag_db_t *db, const wsag_permit_t *permit
                        WSAG_ARGS(WSAG_STRING(permit->reference), WSAG_NUMBER(permit->partner)));
 }
 
+/* A page goes on from the time of the permit before. With a bare ?2, which a partial index might
+ * suit, SQLite would plan it anew each time. */
+#define PAGE(condition, created)                                                                   \
+    "WHERE group_name = ?1 AND keeper = ?2 + 0 " condition "AND " created " >= ?4 "                \
+    "AND " created " < ?5 AND (+created > ?4 OR +key > ?3) ORDER BY " created ", key LIMIT ?6"
+
 wsag_error_t *wsag_store_permits(apr_array_header_t **permits, wsag_db_t *db,
                                  const wsag_permit_filter_t *filter, apr_pool_t *pool)
 {
-    int64_t after = filter->after_key;
-    if (!after && filter->from) { /* skip the group's past */
-        apr_array_header_t *first;
-        WSAG_TRY(wsag_db_numbers(&first, db,
-                                 "SELECT coalesce(min(key + 0), 0) FROM permits WHERE group_name = "
-                                 "?1 AND keeper = ?2 AND created >= ?3",
-                                 WSAG_ARGS(WSAG_STRING(filter->group), WSAG_NUMBER(filter->keeper),
-                                           WSAG_NUMBER(filter->from)),
-                                 pool));
-        after = APR_ARRAY_IDX(first, 0, int64_t) ? APR_ARRAY_IDX(first, 0, int64_t) - 1 : INT64_MAX;
-    }
-    /* With a bare ?2, which a partial index might suit, SQLite would plan it anew each time. */
+    wsag_permit_t *last = NULL;
+    if (filter->after_key)
+        WSAG_TRY(wsag_db_find(&last, db, &permit_table, "WHERE key <= ?1 ORDER BY key DESC LIMIT 1",
+                              WSAG_ARGS(WSAG_NUMBER(filter->after_key)), pool));
+    wsag_arguments_t arguments = WSAG_ARGS(
+        WSAG_STRING(filter->group), WSAG_NUMBER(filter->keeper), WSAG_NUMBER(filter->after_key),
+        WSAG_NUMBER(WSAG_MAX(filter->from, last ? last->created : 0)), WSAG_NUMBER(filter->until),
+        WSAG_NUMBER(filter->limit), WSAG_STRING(filter->member));
+    arguments.count -= !filter->member;
     return wsag_db_select(permits, db, &permit_table,
-                          "WHERE group_name = ?1 AND keeper = ?2 + 0 AND key > ?3 "
-                          "AND +created >= ?4 AND +created < ?5 AND (?6 IS NULL OR member = ?6) "
-                          "ORDER BY key LIMIT ?7",
-                          WSAG_ARGS(WSAG_STRING(filter->group), WSAG_NUMBER(filter->keeper),
-                                    WSAG_NUMBER(after), WSAG_NUMBER(filter->from),
-                                    WSAG_NUMBER(filter->until), WSAG_STRING(filter->member),
-                                    WSAG_NUMBER(filter->limit)),
-                          pool);
+                          filter->member ? PAGE("AND member = ?7 ", "created + 0")
+                                         : PAGE("", "created"),
+                          arguments, pool);
 }
 
 wsag_error_t *wsag_store_add_letter(wsag_db_t *db, wsag_letter_t *letter)

@@ -1,6 +1,7 @@
 /* The conditions repeat those of the partial indexes, so that the database uses them. */
 #include "store/searches.h"
 
+#include "store/overview.h"
 #include "store/table.h"
 #include "terms/states.h"
 
@@ -25,15 +26,22 @@ wsag_error_t *wsag_store_unbooked_jobs(apr_array_header_t **keys, wsag_db_t *db,
                            WSAG_ARGS(WSAG_NUMBER(now), WSAG_NUMBER(limit)), pool);
 }
 
+/* What an agreement has booked lies between its slot's start and booked_until, unless it is pending
+ * or terminating. */
+#define OVERHANG                                                                                   \
+    "coalesce((SELECT max(booked_until - slot_end) FROM agreements "                               \
+    "WHERE booked_until > slot_end), 0)"
+#define AROUND WSAG_SQL_OVERLAPPING("?1 - " OVERHANG, "?2")
+#define HOLDERS                                                                                    \
+    "SELECT key FROM agreements WHERE key IN (" AROUND " UNION ALL SELECT key FROM agreements "    \
+    "WHERE state IN (0, 1, 3)) AND (SELECT count(*) FROM bookings WHERE agreement = key "          \
+    "AND +live = 1 AND source = 0 AND bookings.slot_end > ?1 AND bookings.slot_start < ?2) > 0 "
+
 wsag_error_t *wsag_store_holders(apr_array_header_t **keys, wsag_db_t *db, apr_time_t from,
                                  apr_time_t until, apr_pool_t *pool)
 {
-    return wsag_db_numbers(
-        keys, db,
-        "SELECT key FROM agreements WHERE key IN (SELECT agreement FROM bookings "
-        "WHERE live = 1 AND source = 0 AND slot_end > ?1 AND slot_start < ?2) "
-        "ORDER BY commitment DESC, key DESC",
-        WSAG_ARGS(WSAG_NUMBER(from), WSAG_NUMBER(until)), pool);
+    return wsag_db_numbers(keys, db, HOLDERS "ORDER BY commitment DESC, key DESC",
+                           WSAG_ARGS(WSAG_NUMBER(from), WSAG_NUMBER(until)), pool);
 }
 
 wsag_error_t *wsag_store_movable_jobs(apr_array_header_t **keys, wsag_db_t *db, apr_time_t from,
@@ -41,10 +49,8 @@ wsag_error_t *wsag_store_movable_jobs(apr_array_header_t **keys, wsag_db_t *db, 
 {
     return wsag_db_numbers(
         keys, db,
-        "SELECT key FROM agreements WHERE key IN (SELECT agreement FROM bookings "
-        "WHERE live = 1 AND source = 0 AND slot_end > ?1 AND slot_start < ?2) "
-        "AND kind = 1 AND state = 2 AND launched = 0 AND claim = 0 AND latest_start > not_before "
-        "ORDER BY slot_start, key LIMIT ?3",
+        HOLDERS "AND +kind = 1 AND +state = 2 AND launched = 0 AND claim = 0 "
+                "AND latest_start > not_before ORDER BY slot_start, key LIMIT ?3",
         WSAG_ARGS(WSAG_NUMBER(from), WSAG_NUMBER(until), WSAG_NUMBER(limit)), pool);
 }
 
@@ -91,6 +97,6 @@ wsag_error_t *wsag_store_pending(apr_array_header_t **keys, wsag_db_t *db, const
 {
     return wsag_db_numbers(
         keys, db,
-        "SELECT key FROM agreements INDEXED BY agreements_by_state WHERE state = ?1 AND owner = ?2",
+        "SELECT key FROM agreements INDEXED BY owners_sorts WHERE state + 0 = ?1 AND owner = ?2",
         WSAG_ARGS(WSAG_NUMBER(WSAG_PENDING), WSAG_STRING(owner)), pool);
 }

@@ -26,18 +26,25 @@ wsag_error_t *wsag_store_add_act(wsag_db_t *db, const wsag_intent_t *intent)
     return wsag_db_insert(db, &table, &act);
 }
 
+#define PASSES(order)                                                                              \
+    "AND +at < ?3 AND (?4 IS NULL OR actor = ?4) AND (?5 IS NULL OR operation = ?5) "              \
+    "AND (?6 IS NULL OR replace(lower(details), lower(?6), '') <> lower(details)) "                \
+    "ORDER BY " order " DESC LIMIT ?7"
+
 wsag_error_t *wsag_store_acts(apr_array_header_t **acts, wsag_db_t *db,
                               const wsag_act_filter_t *filter, apr_pool_t *pool)
 {
-    return wsag_db_select(
-        acts, db, &table,
-        "WHERE key < ?1 AND at >= ?2 AND at < ?3 AND (?4 IS NULL OR actor = ?4) "
-        "AND (?5 IS NULL OR operation = ?5) "
-        "AND (?6 IS NULL OR replace(lower(details), lower(?6), '') <> lower(details)) "
-        "ORDER BY key DESC LIMIT ?7",
-        WSAG_ARGS(WSAG_NUMBER(filter->before_key), WSAG_NUMBER(filter->from),
-                  WSAG_NUMBER(filter->until), WSAG_STRING(filter->actor),
-                  WSAG_STRING(filter->operation), WSAG_STRING(filter->about),
-                  WSAG_NUMBER(filter->limit)),
-        pool);
+    /* The filter that is likely to be the narrowest chooses the index. */
+    const char *way = filter->from    ? "WHERE key IN (SELECT key FROM trail WHERE at >= ?2 "
+                                        "AND at < ?3) AND +key < ?1 " PASSES("key")
+                      : filter->actor ? "WHERE actor = ?4 AND key + 0 < ?1 " PASSES("key + 0")
+                      : filter->operation
+                          ? "WHERE operation = ?5 AND key + 0 < ?1 " PASSES("key + 0")
+                          : "WHERE key < ?1 " PASSES("key");
+    return wsag_db_select(acts, db, &table, way,
+                          WSAG_ARGS(WSAG_NUMBER(filter->before_key), WSAG_NUMBER(filter->from),
+                                    WSAG_NUMBER(filter->until), WSAG_STRING(filter->actor),
+                                    WSAG_STRING(filter->operation), WSAG_STRING(filter->about),
+                                    WSAG_NUMBER(filter->limit)),
+                          pool);
 }

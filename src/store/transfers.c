@@ -23,7 +23,10 @@ static const wsag_table_t table = WSAG_TABLE("transfers", wsag_transfer_t, colum
 
 /* One side of an account's transfers in a range, which an index has in the order of their keys. */
 #define SIDE(side)                                                                                 \
-    " FROM transfers WHERE " side " = ?1 AND currency = ?2 AND key >= ?3 AND key < ?4 "
+    " FROM transfers WHERE " side " = ?1 AND currency = ?2 AND key + 0 >= ?3 AND key + 0 < ?4 "
+/* PostgreSQL would read all of both sides before it sorted them. */
+#define SOME_OF(side, columns, order)                                                              \
+    "SELECT * FROM (SELECT " columns SIDE(side) "ORDER BY key + 0 " order ") AS side "
 #define OF_ACCOUNT(account, first, end)                                                            \
     WSAG_STRING((account)->holder), WSAG_STRING((account)->currency), WSAG_NUMBER(first),          \
         WSAG_NUMBER(end)
@@ -106,8 +109,8 @@ wsag_error_t *wsag_store_entries(apr_array_header_t **transfers, wsag_db_t *db,
 {
     return wsag_db_select(
         transfers, db, &table,
-        "WHERE key IN (SELECT key" SIDE("payer") "UNION ALL SELECT key" SIDE("payee") //
-        "ORDER BY key LIMIT ?5) ORDER BY key",
+        "WHERE key IN (" SOME_OF("payer", "key", "LIMIT ?5") //
+        "UNION ALL " SOME_OF("payee", "key", "LIMIT ?5") "ORDER BY key LIMIT ?5) ORDER BY key",
         WSAG_ARGS(OF_ACCOUNT(account, range.first, range.end), WSAG_NUMBER(limit)), pool);
 }
 
@@ -117,8 +120,8 @@ wsag_error_t *wsag_store_balance_before(wsag_money_t *balance, wsag_db_t *db,
 {
     *balance = 0;
     return first_number(balance, db,
-                        "SELECT payer_balance, key" SIDE("payer")           //
-                        "UNION ALL SELECT payee_balance, key" SIDE("payee") //
+                        SOME_OF("payer", "payer_balance, key", "DESC LIMIT 1")              //
+                        "UNION ALL " SOME_OF("payee", "payee_balance, key", "DESC LIMIT 1") //
                         "ORDER BY key DESC LIMIT 1",
                         WSAG_ARGS(OF_ACCOUNT(account, 0, key)), pool);
 }

@@ -17,14 +17,4 @@ typedef struct wsag_ended_filter_t {
 wsag_error_t *wsag_store_ended_jobs(apr_array_header_t **keys, wsag_db_t *db,
                                     const wsag_ended_filter_t *filter, apr_pool_t *pool);
 
-typedef struct wsag_job_counts_t {
-    int64_t waiting;
-    int64_t running;
-    int64_t running_cpus;
-    int64_t waiting_cpus; /* of those that have a slot */
-} wsag_job_counts_t;
-
-/** Of everyone's jobs that have not ended. */
-wsag_error_t *wsag_store_job_counts(wsag_job_counts_t *counts, wsag_db_t *db);
-
 #endif

@@ -3,7 +3,9 @@
 import contextlib
 import http.client
 import itertools
+import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -13,7 +15,9 @@ from pathlib import Path
 import pytest
 from sites import Site, eventually
 from soap import job_offer, refused, service_offer
+from standards import SOURCE
 from stores import SHARED_SERVER
+from watched import post_json
 
 
 class Load:
@@ -174,6 +178,36 @@ def test_a_store_of_a_newer_format_is_left_alone(new_site):
     done = subprocess.run([site.program, "serve", site.path], capture_output=True, text=True, timeout=60)
     assert done.returncode == 1 and "format 999" in done.stderr and "newer wsagd" in done.stderr
     assert site.store.contents() == before
+
+
+def return_to_format_1(store):
+    first, second = ((SOURCE / f"src/store/format-{n}.sql").read_text() for n in (1, 2))
+    for index in re.findall(r"CREATE INDEX (\w+)", second):
+        store.query(f"DROP INDEX {index}")
+    for table, column in re.findall(r"ALTER TABLE (\w+) ADD COLUMN (\w+)", second):
+        store.query(f"ALTER TABLE {table} DROP COLUMN {column}")
+    for index in re.findall(r"DROP INDEX (\w+)", second):
+        store.query(re.search(rf"CREATE INDEX {index} [^;]*", first)[0])
+    store.set_format(1)
+
+
+def test_a_store_of_format_1_opens_whole(new_site):
+    def seen():
+        at_risk = (json.loads(site.admin.http("GET", f"/api/risks?{since}").body)["agreements"] for since in ("", "from=2100-01-01T00:00:00Z"))
+        slots = re.search(r"RequestedSlots>(\d+)", site.wsag("glue").stdout)[1]
+        return *([each["agreement_id"] for each in page] for page in at_risk), slots, len(site.admin.list(State="Observed"))
+
+    site = new_site("--cpus", "4").start()
+    site.admin.create(job_offer(start="PT30M", TotalCPUCount=3))
+    for name, values in {"calm": [100], "mended": [90, 100], "broken": [90]}.items():
+        address = site.admin.create(service_offer(name))
+        for value in values:
+            post_json(site.admin, address.rpartition("/")[2], {"name": "availability", "value": value})
+    assert seen() == (["broken", "mended"], ["broken"], "3", 4)
+    site.stop()
+    return_to_format_1(site.store)
+    site.start()
+    assert seen() == (["broken", "mended"], ["broken"], "3", 4)
 
 
 # The audit

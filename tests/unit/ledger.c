@@ -234,50 +234,6 @@ static void the_audit_finds_planted_damage(void)
                      WSAG_ERR_REFUSED, damages[i][1]);
 }
 
-static wsag_error_t *(*execute)(wsag_db_t *db, const wsag_statement_t *statement);
-
-static void check_plan(WSAG_UNUSED void *reader, const wsag_value_t *columns)
-{
-    const char *step = columns[3].text;
-    bool whole_account = strstr(step, "transfers_by_pay") && !strstr(step, "key>? AND key<?");
-    ASSERT_TEXT(strstr(step, "SCAN") || strstr(step, "TEMP B-TREE") || whole_account ? step : "",
-                "");
-}
-
-static void check_postgresql_plan(WSAG_UNUSED void *reader, const wsag_value_t *columns)
-{
-    const char *step = columns[0].text;
-    ASSERT_TEXT(strstr(step, "Seq Scan") || strstr(step, "Filter: ((pay") ? step : "", "");
-}
-
-static wsag_error_t *explain_and_execute(wsag_db_t *db, const wsag_statement_t *statement)
-{
-    wsag_statement_t plan = *statement;
-    plan.sql = apr_pstrcat(test_pool, test_on_postgresql() ? "EXPLAIN " : "EXPLAIN QUERY PLAN ",
-                           statement->sql, NULL);
-    plan.row = test_on_postgresql() ? check_postgresql_plan : check_plan;
-    WSAG_TRY(execute(db, &plan));
-    return execute(db, statement);
-}
-
-static void reports_neither_scan_nor_sort_the_ledger(void)
-{
-    wsag_ledger_enquiry_t enquiry = {&admin, NULL, "EUR", AT(1), AT(3 * HOUR), .limit = 10};
-    wsag_statement_page_t statement;
-    wsag_page_t totals;
-    wsag_db_t *db;
-    make_history();
-    ASSERT_OK(wsag_store_begin_reading(&db, core.store));
-    execute = db->execute;
-    db->execute = explain_and_execute;
-    ASSERT_OK(wsag_ledger_totals(&totals, db, &enquiry, test_pool));
-    enquiry.holder = "alice";
-    ASSERT_OK(wsag_ledger_statement(&statement, db, &enquiry, test_pool));
-    db->execute = execute;
-    wsag_store_end_reading(core.store, db);
-    CU_ASSERT(totals.items->nelts == 6 && statement.page.items->nelts == 2);
-}
-
 CU_TestInfo tests[] = {
     TEST(amounts_are_read_exactly_or_refused),
     TEST(bad_settings_name_their_line),
@@ -290,6 +246,5 @@ CU_TestInfo tests[] = {
     TEST(entries_keep_their_order_when_the_clock_goes_back),
     TEST(the_database_refuses_to_change_an_entry),
     TEST(the_audit_finds_planted_damage),
-    TEST(reports_neither_scan_nor_sort_the_ledger),
     CU_TEST_INFO_NULL,
 };

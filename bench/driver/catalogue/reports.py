@@ -103,7 +103,7 @@ def list_by_template_and_state(s: Scene) -> Requests:
 
 
 def list_by_agreement_id(s: Scene) -> Requests:
-    name = s.choice(s.stored("TRUE"))[1]
+    name = s.named
     return (
         s.choice([s.user, s.admin]),
         Soap(FACTORY, "ListAgreements", AgreementId=name),
