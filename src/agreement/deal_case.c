@@ -156,7 +156,8 @@ static wsag_error_t *follow_contract(wsag_deal_case_t *dealing)
     const wsag_case_t *broken = part_at(dealing, WSAG_STAGE_PRO_TERMINATED);
     const wsag_case_t *changed = part_at(dealing, WSAG_STAGE_TERMINATED);
     if (asked)
-        return wsag_deal_end(deal, ender_of(asked), WSAG_MSG_REQ_TERMINATE, asked->why);
+        return wsag_deal_end(deal, ender_of(asked), WSAG_MSG_REQ_TERMINATE,
+                             reason_of(asked, "terminated", dealing->step->pool));
     if (part_at(dealing, WSAG_STAGE_CONTRACTED))
         return NULL;
     if (broken)

@@ -205,7 +205,23 @@ static void a_commit_of_one_part_binds_all(void)
     CU_ASSERT_EQUAL(requester.view.deal.stage, WSAG_STAGE_COMPLETED);
 }
 
+static void a_running_part_that_has_had_notice_can_be_terminated(void)
+{
+    wsag_losses_t losses;
+    world_begin(SITE, 0);
+    requester_t requester =
+        offer(2, JOB(.cpus = 1, .length = 100, .deadline = 101, .preemptible = true));
+    hear(&requester);
+    say(&requester, WSAG_MSG_ACCEPT_ACK);
+    ASSERT_OK(world_maintenance(&losses, 50, 60, true));
+    ASSERT_STATE(requester.id, "ObservedAndTerminating");
+    ASSERT_OK(world_command(wsag_core_terminate, &alice, requester.id));
+    look(&requester);
+    CU_ASSERT(part(&requester, 0)->ended && part(&requester, 1)->ended);
+}
+
 CU_TestInfo tests[] = {
+    TEST(a_running_part_that_has_had_notice_can_be_terminated),
     TEST(both_end_in_one_state),
     TEST(parts_that_do_not_fit_together_leave_nothing),
     TEST(a_refused_offer_displaces_nobody),
