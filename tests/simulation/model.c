@@ -142,6 +142,11 @@ static bool takes(const known_t *known, int64_t source, apr_time_t time)
            agreement->slot_start <= time && time < agreement->slot_end;
 }
 
+static int64_t cpus_of(const wish_t *wish)
+{
+    return wish->cpus + (wish->part != NULL);
+}
+
 static void check_capacity(const model_t *model, const apr_array_header_t *capacity)
 {
     EACH_KNOWN (known, model->site) {
@@ -155,10 +160,10 @@ static void check_capacity(const model_t *model, const apr_array_header_t *capac
         int64_t cpus = 0, gpus = 0;
         for (int i = 0; i < model->all->nelts; i++) {
             const known_t *other = APR_ARRAY_IDX(model->all, i, known_t *);
-            cpus += takes(other, source, time) ? other->wish->cpus : 0;
+            cpus += takes(other, source, time) ? cpus_of(other->wish) : 0;
             gpus += takes(other, source, time) ? other->wish->gpus : 0;
         }
-        REQUIRE(!room || (cpus <= room->cpus && gpus <= room->gpus),
+        REQUIRE(!room || (cpus <= cpus_of(room) && gpus <= room->gpus),
                 "%ld CPUs and %ld GPUs are promised beside %s, which is too many", cpus, gpus,
                 known->id);
     }
