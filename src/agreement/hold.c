@@ -114,7 +114,16 @@ wsag_error_t *wsag_hold_in(wsag_case_t **item, wsag_step_t *step, const wsag_quo
 static wsag_error_t *hold(wsag_step_t *step, void *argument)
 {
     holding_t *holding = argument;
-    return wsag_hold_in(&holding->item, step, holding->quote);
+    WSAG_TRY(wsag_hold_in(&holding->item, step, holding->quote));
+    const wsag_case_t *item = holding->item;
+    if (!item->new_offer || !step->ended->nelts)
+        return NULL;
+    /* What has made way for it takes its own dependents along, and this may be one of them. */
+    WSAG_TRY(wsag_end_dependents(step));
+    return item->agreement.ended ? wsag_errorf(WSAG_ERR_NO_CAPACITY,
+                                               "there is room for it only in place of an agreement "
+                                               "that it depends on")
+                                 : NULL;
 }
 
 static void held(void *waiter, wsag_error_t *err)

@@ -126,7 +126,20 @@ static void a_job_starts_however_slowly_its_slots_are_confirmed(void)
     CU_ASSERT_EQUAL(world_find(id)->job_started, AT(10));
 }
 
+static void an_offer_does_not_push_out_what_it_depends_on(void)
+{
+    world_begin("[capacity]\ncpus = 4\n", 4);
+    const char *parent = world_agree(FIXED(1000, 2000, .cpus = 4, .preemptible = true));
+    ASSERT_FAILS(world_offer(NULL, FIXED(1000, 1100, .cpus = 1, .parent = parent, .pending = true)),
+                 WSAG_ERR_NO_CAPACITY, "that it depends on");
+    ASSERT_STATE(parent, "Observed");
+    ASSERT_FAILS(world_offer(NULL, FIXED(1000, 1100, .cpus = 1, .parent = parent)),
+                 WSAG_ERR_NO_CAPACITY, "that it depends on");
+    ASSERT_STATE(parent, "Observed");
+}
+
 CU_TestInfo tests[] = {
+    TEST(an_offer_does_not_push_out_what_it_depends_on),
     TEST(a_job_starts_however_slowly_its_slots_are_confirmed),
     TEST(a_lasting_loss_breaks_the_newest_promise_that_is_due),
     TEST(the_load_of_others_counts),
