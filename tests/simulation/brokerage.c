@@ -26,7 +26,9 @@ static int compare_parts(const known_t *sold)
         started += bought && bought->starts;
     }
     REQUIRE(sold->now.observed || !bound, "a part of %s is binding, which never was", sold->id);
-    REQUIRE(sold->now.state != WSAG_COMPLETE || bound == parts->nelts,
+    /* A slot can pass while the broker is down, before it has had the parts started. */
+    REQUIRE(sold->now.state != WSAG_COMPLETE || sold->now.kind != WSAG_KIND_JOB ||
+                bound == parts->nelts,
             "%s is Complete without all of its parts", sold->id);
     REQUIRE(started <= 1 && (started || !sold->now.job_started), "job %s has run at %d suppliers",
             sold->id, started);
