@@ -29,7 +29,7 @@ apr_interval_time_t wsag_clock_step(wsag_clock_watch_t *watch, apr_time_t (*cloc
     const wsag_clock_watch_t last = *watch;
     apr_time_t before = wsag_steady_now(), now = clock();
     *watch = (wsag_clock_watch_t){now - wsag_steady_now(), now - before};
-    bool stepped =
-        watch->earliest >= last.latest + WSAG_SECOND || watch->latest <= last.earliest - WSAG_SECOND;
+    bool stepped = watch->earliest >= last.latest + WSAG_SECOND ||
+                   watch->latest <= last.earliest - WSAG_SECOND;
     return last.latest && stepped ? watch->latest - last.latest : 0;
 }

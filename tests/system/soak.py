@@ -20,6 +20,8 @@ HELPERS = "wsag-launcher", "wsag-reader"
 SAMPLES = 90
 ALLOWED_GROWTH = {"KiB": 512, "threads": 2, "descriptors": 8}
 BALLAST, BALLAST_PIECE = 40 << 20, 20 << 10
+# Each thread's cache of freed blocks is bounded, but a seldom used thread takes hours to fill it.
+NO_THREAD_CACHES = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 class Visiting(Client):
@@ -146,7 +148,7 @@ def fill_page_cache(site, size):
 
 def campaign(seconds, seed, say=print, samples=SAMPLES, ballast=BALLAST):
     with Site(*SITE_OPTIONS, **SITE_SECTIONS, callbacks=HOOKS) as site, Receiver() as receiver:
-        fill_page_cache(site.start(), ballast)
+        fill_page_cache(site.start(NO_THREAD_CACHES), ballast)
         traffic, taken, heard = Traffic(site, seed, clients=2, kind=Visiting), [], 0
         traffic.receiver = receiver
         receiver.answer = lambda _: 503 if random.random() < 0.02 else 202

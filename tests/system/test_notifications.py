@@ -14,7 +14,7 @@ import zeep
 from bookings import moment
 from manual import page
 from receivers import DIALECTS, HOOKS, Receiver, brief, history, id_of, of, subscribe, subscriptions, topic
-from sites import ON_SQLITE, Site, eventually
+from sites import BUILD, ON_SQLITE, Site, eventually
 from soap import FACTORY, NS, SOAP11, SOAP12, job_offer, refused, service_offer
 from standards import etree
 from test_pending import Confirmer
@@ -333,6 +333,7 @@ def test_https_needs_a_trusted_certificate(site, new_site):
         assert not stranger.taken
 
 
+@pytest.mark.skipif(BUILD.name == "threads", reason="the sanitizer has a thread that never sleeps for long")
 def test_a_site_with_nothing_to_deliver_sleeps(new_site, receiver):
     site = new_site(*ON_SQLITE, callbacks=HOOKS).start()
     subscribe(site.admin, receiver.address)
