@@ -200,7 +200,7 @@ wsag_error_t *wsag_store_erase_agreement(wsag_db_t *db, int64_t key)
     return wsag_db_run(db, "DELETE FROM agreements WHERE key = ?1", WSAG_ARGS(WSAG_NUMBER(key)));
 }
 
-static void strike_out(void *unused, const wsag_value_t *columns)
+static void strike_out(void *unused, const wsag_sql_value_t *columns)
 {
     apr_hash_set(unused, columns[0].text, APR_HASH_KEY_STRING, NULL);
 }

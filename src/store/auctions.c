@@ -53,7 +53,7 @@ static const wsag_column_t award_columns[] = {
 };
 static const wsag_table_t award_table = WSAG_TABLE("auction_awards", wsag_award_t, award_columns);
 
-static void add_number(void *sum, const wsag_value_t *columns)
+static void add_number(void *sum, const wsag_sql_value_t *columns)
 {
     *(int64_t *)sum += columns[0].number;
 }
@@ -113,7 +113,7 @@ typedef struct agenda_t {
     apr_time_t now, next;
 } agenda_t;
 
-static void note_auction(void *reader, const wsag_value_t *columns)
+static void note_auction(void *reader, const wsag_sql_value_t *columns)
 {
     agenda_t *agenda = reader;
     if (columns[1].number <= agenda->now || columns[2].number)

@@ -33,7 +33,7 @@ typedef struct peaks_t {
     const apr_array_header_t *capacity;
 } peaks_t;
 
-static void judge_peak(void *reader, const wsag_value_t *columns)
+static void judge_peak(void *reader, const wsag_sql_value_t *columns)
 {
     const peaks_t *peaks = reader;
     const char *reservation = columns[0].text, *resource = columns[1].text;

@@ -9,7 +9,7 @@ enum {
 
 typedef struct pile_t {
     const wsag_table_t *table;
-    apr_array_header_t *rows; /* each is a wsag_value_t for every column */
+    apr_array_header_t *rows; /* each is a wsag_sql_value_t for every column */
     int earlier;              /* how many are those of earlier members */
     int64_t last_key;         /* 0 until one has been drawn */
 } pile_t;
@@ -61,12 +61,12 @@ static wsag_error_t *write_pile(wsag_db_t *db, pile_t *pile, int count)
         return NULL;
     rows->nelts -= count;
     pile->earlier = 0;
-    wsag_error_t *err = wsag_db_insert_rows(db, pile->table, (wsag_value_t *)rows->elts, count);
+    wsag_error_t *err = wsag_db_insert_rows(db, pile->table, (wsag_sql_value_t *)rows->elts, count);
     memmove(rows->elts, rows->elts + (size_t)count * rows->elt_size,
             (size_t)rows->nelts * rows->elt_size);
     if (err || !is_keyed(pile->table))
         return err;
-    const wsag_value_t values[] = {WSAG_STRING(pile->table->name), WSAG_NUMBER(pile->last_key)};
+    const wsag_sql_value_t values[] = {WSAG_STRING(pile->table->name), WSAG_NUMBER(pile->last_key)};
     return db->execute(db, &(wsag_statement_t){"SELECT setval(?1 || '_key_seq', ?2)", values,
                                                .parameter_count = 2});
 }
@@ -183,14 +183,14 @@ static pile_t *pile_of(const wsag_db_t *db, const wsag_table_t *table)
     return NULL;
 }
 
-static void keep_number(void *number, const wsag_value_t *columns)
+static void keep_number(void *number, const wsag_sql_value_t *columns)
 {
     *(int64_t *)number = columns->number;
 }
 
 static wsag_error_t *ask(int64_t *number, wsag_db_t *db, const char *sql, const char *text)
 {
-    return db->execute(db, &(wsag_statement_t){sql, &(wsag_value_t)WSAG_STRING(text), 1,
+    return db->execute(db, &(wsag_statement_t){sql, &(wsag_sql_value_t)WSAG_STRING(text), 1,
                                                keep_number, number, NULL});
 }
 
@@ -201,7 +201,7 @@ wsag_error_t *wsag_db_append(wsag_db_t *db, const wsag_table_t *table, void *rec
     struct wsag_batch_t *batch = db->batch;
     pile_t *pile = pile_of(db, table);
     if (!pile) {
-        int size = table->column_count * (int)sizeof(wsag_value_t);
+        int size = table->column_count * (int)sizeof(wsag_sql_value_t);
         pile = apr_array_push(batch->piles);
         *pile = (pile_t){table, .rows = apr_array_make(batch->pool, WSAG_MOST_ROWS, size)};
     }
@@ -213,7 +213,7 @@ wsag_error_t *wsag_db_append(wsag_db_t *db, const wsag_table_t *table, void *rec
             WSAG_TRY(ask(&pile->last_key, db, "SELECT nextval(?1 || '_key_seq')", table->name));
         memcpy((char *)record + table->columns->offset, &pile->last_key, sizeof pile->last_key);
     }
-    wsag_value_t *row = apr_array_push(pile->rows);
+    wsag_sql_value_t *row = apr_array_push(pile->rows);
     wsag_table_values(row, table, record);
     for (int i = 0; i < table->column_count; i++)
         row[i].text = apr_pstrdup(batch->row_pool, row[i].text);
@@ -255,7 +255,7 @@ bool wsag_batch_holds(const wsag_db_t *db, const wsag_table_t *table, int column
 {
     const pile_t *pile = pile_of(db, table);
     for (int i = 0; pile && i < pile->rows->nelts; i++) {
-        if (wsag_same(((wsag_value_t *)pile->rows->elts)[i * table->column_count + column].text,
+        if (wsag_same(((wsag_sql_value_t *)pile->rows->elts)[i * table->column_count + column].text,
                       text))
             return true;
     }

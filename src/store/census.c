@@ -40,7 +40,7 @@ static void count(wsag_census_t *census, const wsag_agreement_t *agreement, int 
     }
 }
 
-static void add_agreement(void *census, const wsag_value_t *columns)
+static void add_agreement(void *census, const wsag_sql_value_t *columns)
 {
     count(census,
           &(wsag_agreement_t){.state = columns[0].number,
@@ -63,7 +63,7 @@ static wsag_error_t *count_uncovered(wsag_census_t *census, wsag_db_t *db, int64
                         WSAG_ARGS(WSAG_NUMBER(last_key)), add_agreement, census);
 }
 
-static void add_sums(void *reader, const wsag_value_t *columns)
+static void add_sums(void *reader, const wsag_sql_value_t *columns)
 {
     wsag_census_t *census = reader;
     if (columns[0].number >= 0 && columns[0].number < WSAG_STATE_COUNT)
@@ -83,7 +83,7 @@ wsag_error_t *wsag_store_census(wsag_census_t *census, wsag_db_t *db)
     return count_uncovered(census, db, INT64_MAX);
 }
 
-static void keep_number(void *number, const wsag_value_t *columns)
+static void keep_number(void *number, const wsag_sql_value_t *columns)
 {
     *(int64_t *)number = columns[0].number;
 }
@@ -165,7 +165,7 @@ wsag_error_t *wsag_store_check_census(apr_array_header_t *findings, wsag_db_t *d
         WSAG_NO_ARGS);
 }
 
-static void keep_backlog(void *backlog, const wsag_value_t *columns)
+static void keep_backlog(void *backlog, const wsag_sql_value_t *columns)
 {
     *(wsag_queue_t *)backlog = (wsag_queue_t){columns[0].number, columns[1].number};
 }

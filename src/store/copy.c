@@ -41,12 +41,12 @@ typedef struct copying_t {
     wsag_error_t *err;
 } copying_t;
 
-static void copy_row(void *reader, const wsag_value_t *columns)
+static void copy_row(void *reader, const wsag_sql_value_t *columns)
 {
     copying_t *copying = reader;
-    wsag_value_t values[WSAG_MOST_COLUMNS];
+    wsag_sql_value_t values[WSAG_MOST_COLUMNS];
     for (int i = 0; i < copying->layout->width; i++)
-        values[i] = (wsag_value_t)WSAG_STRING(columns[i].text);
+        values[i] = (wsag_sql_value_t)WSAG_STRING(columns[i].text);
     if (!copying->err)
         copying->err = wsag_db_run(copying->target, copying->layout->writing,
                                    (wsag_arguments_t){values, copying->layout->width});
@@ -102,7 +102,7 @@ typedef struct tally_t {
     uint64_t sum;
 } tally_t;
 
-static void tally_row(void *reader, const wsag_value_t *columns)
+static void tally_row(void *reader, const wsag_sql_value_t *columns)
 {
     tally_t *tally = reader;
     apr_pool_clear(tally->row_pool);

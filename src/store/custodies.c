@@ -27,7 +27,7 @@ wsag_error_t *wsag_store_save_custody(wsag_db_t *db, wsag_custody_row_t *row)
     return row->key ? wsag_db_update(db, &table, row) : wsag_db_insert(db, &table, row);
 }
 
-static void add_to_tally(void *argument, const wsag_value_t *values)
+static void add_to_tally(void *argument, const wsag_sql_value_t *values)
 {
     wsag_custody_tally_t *tally = argument;
     tally->all++;

@@ -6,19 +6,19 @@
 
 #include "store/store.h"
 
-typedef struct wsag_value_t {
+typedef struct wsag_sql_value_t {
     bool is_text;
     int64_t number;
     const char *text; /* may be NULL */
-} wsag_value_t;
+} wsag_sql_value_t;
 
 /** `columns` last only for the call. */
-typedef void wsag_row_fn(void *reader, const wsag_value_t *columns);
+typedef void wsag_row_fn(void *reader, const wsag_sql_value_t *columns);
 
 typedef struct wsag_statement_t {
     const char *sql; /* what both databases take; but parameters are ?1, ?2..., and PostgreSQL is
                         spared INDEXED BY */
-    const wsag_value_t *parameters;
+    const wsag_sql_value_t *parameters;
     int parameter_count;
     wsag_row_fn *row;
     void *reader;

@@ -32,7 +32,7 @@ static const wsag_text_t *key_of(const char *clause, wsag_arguments_t arguments,
 {
     wsag_text_t *key = wsag_text_make(100, pool);
     wsag_text_add_bytes(key, (const char *)&clause, sizeof clause);
-    for (const wsag_value_t *value = arguments.values; arguments.count--; value++) {
+    for (const wsag_sql_value_t *value = arguments.values; arguments.count--; value++) {
         if (value->text)
             wsag_text_add_bytes(key, value->text, strlen(value->text) + 1);
         else

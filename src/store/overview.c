@@ -8,7 +8,7 @@ typedef struct use_scan_t {
     void *reader;
 } use_scan_t;
 
-static void read_use(void *argument, const wsag_value_t *row)
+static void read_use(void *argument, const wsag_sql_value_t *row)
 {
     const use_scan_t *scan = argument;
     apr_time_t end = row[3].number, observed = row[4].number, ended = row[5].number;
@@ -37,7 +37,7 @@ wsag_error_t *wsag_store_scan_use(wsag_db_t *db, apr_time_t from, apr_time_t unt
                         &(use_scan_t){each, reader});
 }
 
-static void read_risk(void *risks, const wsag_value_t *row)
+static void read_risk(void *risks, const wsag_sql_value_t *row)
 {
     APR_ARRAY_PUSH(risks, wsag_risk_t) = (wsag_risk_t){row[0].number, row[1].number};
 }

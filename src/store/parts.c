@@ -73,7 +73,7 @@ wsag_error_t *wsag_store_active_parts(apr_array_header_t *references, wsag_db_t 
                            WSAG_ARGS(WSAG_STRING(site)));
 }
 
-static void found(void *has, WSAG_UNUSED const wsag_value_t *row)
+static void found(void *has, WSAG_UNUSED const wsag_sql_value_t *row)
 {
     *(bool *)has = true;
 }

@@ -395,7 +395,7 @@ wsag_error_t *wsag_peers_tell(const wsag_peers_t *peers, wsag_db_t *db, const ch
                        WSAG_ARGS(WSAG_STRING(peers->id), WSAG_STRING(notice)));
 }
 
-static void note_row(void *found, WSAG_UNUSED const wsag_value_t *columns)
+static void note_row(void *found, WSAG_UNUSED const wsag_sql_value_t *columns)
 {
     *(bool *)found = true;
 }

@@ -142,7 +142,7 @@ static wsag_error_t *queue(connection_t *connection, const wsag_statement_t *sta
     int sizes[WSAG_MOST_PARAMETERS], formats[WSAG_MOST_PARAMETERS];
     apr_pool_t *scratch = NULL;
     for (int i = 0; i < statement->parameter_count; i++) {
-        const wsag_value_t *value = &statement->parameters[i];
+        const wsag_sql_value_t *value = &statement->parameters[i];
         numbers[i] = htobe64((uint64_t)value->number);
         values[i] = value->is_text ? value->text : (const char *)&numbers[i];
         sizes[i] = value->is_text ? (value->text ? (int)strlen(value->text) : 0) : 8;
@@ -199,22 +199,22 @@ static int64_t read_numeric(const char *bytes)
     return number;
 }
 
-static wsag_value_t read_value(const PGresult *result, int row, int column)
+static wsag_sql_value_t read_value(const PGresult *result, int row, int column)
 {
     if (wsag_libpq.PQgetisnull(result, row, column))
-        return (wsag_value_t){0};
+        return (wsag_sql_value_t){0};
     const char *bytes = wsag_libpq.PQgetvalue(result, row, column);
     switch (wsag_libpq.PQftype(result, column)) {
     case BOOL_TYPE:
     case INT2_TYPE:
     case INT4_TYPE:
     case INT8_TYPE:
-        return (wsag_value_t){.number =
-                                  read_integer(bytes, wsag_libpq.PQgetlength(result, row, column))};
+        return (wsag_sql_value_t){
+            .number = read_integer(bytes, wsag_libpq.PQgetlength(result, row, column))};
     case NUMERIC_TYPE:
-        return (wsag_value_t){.number = read_numeric(bytes)};
+        return (wsag_sql_value_t){.number = read_numeric(bytes)};
     default:
-        return (wsag_value_t){.is_text = true, .text = bytes};
+        return (wsag_sql_value_t){.is_text = true, .text = bytes};
     }
 }
 
@@ -232,7 +232,7 @@ static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
     WSAG_TRY(await(&result, connection));
     if (statement->new_key)
         *statement->new_key = read_value(result, 0, 0).number;
-    wsag_value_t columns[WSAG_MOST_COLUMNS];
+    wsag_sql_value_t columns[WSAG_MOST_COLUMNS];
     for (int row = 0; statement->row && row < wsag_libpq.PQntuples(result); row++) {
         for (int i = 0, count = wsag_libpq.PQnfields(result); i < count; i++)
             columns[i] = read_value(result, row, i);

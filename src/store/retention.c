@@ -69,7 +69,7 @@ static const struct {
                             OF_AUCTION("auction_lots"), SOME("auctions", "key", "key")}},
 };
 
-static void add_number(void *sum, const wsag_value_t *columns)
+static void add_number(void *sum, const wsag_sql_value_t *columns)
 {
     *(int64_t *)sum += columns[0].number;
 }

@@ -149,7 +149,7 @@ static void hand_over_before(scan_t *scan)
     scan->before.text = NULL;
 }
 
-static void scan_run(void *reader, const wsag_value_t *row)
+static void scan_run(void *reader, const wsag_sql_value_t *row)
 {
     scan_t *scan = reader;
     apr_pool_clear(scan->run_pool);

@@ -43,12 +43,12 @@ static sqlite3_stmt *prepare(connection_t *connection, const char *sql)
 
 static void deliver_row(sqlite3_stmt *prepared, const wsag_statement_t *statement)
 {
-    wsag_value_t columns[WSAG_MOST_COLUMNS];
+    wsag_sql_value_t columns[WSAG_MOST_COLUMNS];
     for (int i = 0, count = sqlite3_column_count(prepared); i < count; i++) {
         sqlite3_value *value = sqlite3_column_value(prepared, i);
         columns[i] = sqlite3_value_type(value) == SQLITE_TEXT
-                         ? (wsag_value_t){true, 0, (const char *)sqlite3_value_text(value)}
-                         : (wsag_value_t){false, sqlite3_value_int64(value), NULL};
+                         ? (wsag_sql_value_t){true, 0, (const char *)sqlite3_value_text(value)}
+                         : (wsag_sql_value_t){false, sqlite3_value_int64(value), NULL};
     }
     statement->row(statement->reader, columns);
 }
@@ -60,7 +60,7 @@ static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
     if (!prepared)
         return failure(connection);
     for (int i = 0; i < statement->parameter_count; i++) {
-        const wsag_value_t *value = &statement->parameters[i];
+        const wsag_sql_value_t *value = &statement->parameters[i];
         if (value->is_text)
             sqlite3_bind_text(prepared, i + 1, value->text, -1, SQLITE_STATIC);
         else
@@ -102,14 +102,14 @@ static wsag_error_t *run_script(connection_t *connection, const char *script)
     return sqlite3_exec(connection->sqlite, script, NULL, NULL, NULL) ? failure(connection) : NULL;
 }
 
-static void keep_pair(void *pair, const wsag_value_t *columns)
+static void keep_pair(void *pair, const wsag_sql_value_t *columns)
 {
     memcpy(pair, columns, 2 * sizeof *columns);
 }
 
 static wsag_error_t *upgrade(connection_t *connection, wsag_access_t access)
 {
-    wsag_value_t found[2] = {0};
+    wsag_sql_value_t found[2] = {0};
     WSAG_TRY(execute(&connection->db, &(wsag_statement_t){
                                           .sql = "SELECT * FROM pragma_application_id, "
                                                  "pragma_user_version",

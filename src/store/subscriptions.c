@@ -107,7 +107,7 @@ wsag_error_t *wsag_store_subscriptions(apr_array_header_t **subscriptions, wsag_
         WSAG_ARGS(WSAG_NUMBER(now), WSAG_NUMBER(WSAG_BY_POLLING), WSAG_STRING(subscriber)), pool);
 }
 
-static void add_listener(void *listeners, const wsag_value_t *columns)
+static void add_listener(void *listeners, const wsag_sql_value_t *columns)
 {
     APR_ARRAY_PUSH((apr_array_header_t *)listeners, wsag_listener_t) =
         (wsag_listener_t){columns[0].number, (wsag_channel_t)columns[1].number};
@@ -150,7 +150,7 @@ typedef struct audience_t {
     bool exists;
 } audience_t;
 
-static void add_to_audience(void *reader, const wsag_value_t *columns)
+static void add_to_audience(void *reader, const wsag_sql_value_t *columns)
 {
     audience_t *audience = reader;
     audience->exists = true;
@@ -158,7 +158,7 @@ static void add_to_audience(void *reader, const wsag_value_t *columns)
         add_listener(audience->idle, columns);
 }
 
-static void keep_number(void *number, const wsag_value_t *columns)
+static void keep_number(void *number, const wsag_sql_value_t *columns)
 {
     *(int64_t *)number = columns[0].number;
 }

@@ -65,22 +65,22 @@ static table_sql_t *sql_of(wsag_db_t *db, const wsag_table_t *table)
     return sql;
 }
 
-static wsag_value_t get_field(const wsag_column_t *column, const void *record)
+static wsag_sql_value_t get_field(const wsag_column_t *column, const void *record)
 {
     const void *field = (const char *)record + column->offset;
     switch (column->type) {
     case WSAG_FIELD_TEXT:
-        return (wsag_value_t)WSAG_STRING(*(const char *const *)field);
+        return (wsag_sql_value_t)WSAG_STRING(*(const char *const *)field);
     case WSAG_FIELD_INT64:
-        return (wsag_value_t)WSAG_NUMBER(*(const int64_t *)field);
+        return (wsag_sql_value_t)WSAG_NUMBER(*(const int64_t *)field);
     case WSAG_FIELD_BOOL:
-        return (wsag_value_t)WSAG_NUMBER(*(const bool *)field);
+        return (wsag_sql_value_t)WSAG_NUMBER(*(const bool *)field);
     default:
-        return (wsag_value_t)WSAG_NUMBER(*(const int *)field);
+        return (wsag_sql_value_t)WSAG_NUMBER(*(const int *)field);
     }
 }
 
-static void set_field(const wsag_column_t *column, void *record, const wsag_value_t *value,
+static void set_field(const wsag_column_t *column, void *record, const wsag_sql_value_t *value,
                       apr_pool_t *pool)
 {
     void *field = (char *)record + column->offset;
@@ -99,7 +99,7 @@ static void set_field(const wsag_column_t *column, void *record, const wsag_valu
     }
 }
 
-void wsag_table_values(wsag_value_t *values, const wsag_table_t *table, const void *record)
+void wsag_table_values(wsag_sql_value_t *values, const wsag_table_t *table, const void *record)
 {
     for (int i = 0; i < table->column_count; i++)
         values[i] = get_field(&table->columns[i], record);
@@ -109,7 +109,7 @@ void *wsag_table_copy(const wsag_table_t *table, const void *record, apr_pool_t 
 {
     void *copy = apr_pcalloc(pool, table->record_size);
     for (int i = 0; i < table->column_count; i++) {
-        wsag_value_t value = get_field(&table->columns[i], record);
+        wsag_sql_value_t value = get_field(&table->columns[i], record);
         set_field(&table->columns[i], copy, &value, pool);
     }
     return copy;
@@ -125,7 +125,7 @@ static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
 static wsag_error_t *write_record(int64_t *new_key, wsag_db_t *db, const wsag_table_t *table,
                                   const char *sql, const void *record)
 {
-    wsag_value_t values[WSAG_MOST_COLUMNS];
+    wsag_sql_value_t values[WSAG_MOST_COLUMNS];
     wsag_table_values(values, table, record);
     return execute(db, &(wsag_statement_t){sql, values, table->column_count, .new_key = new_key});
 }
@@ -145,7 +145,7 @@ static const char *insert_rows_sql(wsag_db_t *db, const wsag_table_t *table, int
 }
 
 wsag_error_t *wsag_db_insert_rows(wsag_db_t *db, const wsag_table_t *table,
-                                  const wsag_value_t *values, int count)
+                                  const wsag_sql_value_t *values, int count)
 {
     for (int rows; (rows = WSAG_MIN(count, WSAG_MOST_ROWS)); count -= rows) {
         int size = rows * table->column_count;
@@ -185,7 +185,7 @@ typedef struct selection_t {
     apr_array_header_t *records;
 } selection_t;
 
-static void add_record(void *reader, const wsag_value_t *columns)
+static void add_record(void *reader, const wsag_sql_value_t *columns)
 {
     const selection_t *selection = reader;
     void *record = apr_array_push(selection->records);
@@ -211,7 +211,7 @@ wsag_error_t *wsag_db_find(void *record, wsag_db_t *db, const wsag_table_t *tabl
     return NULL;
 }
 
-static void add_string(void *reader, const wsag_value_t *columns)
+static void add_string(void *reader, const wsag_sql_value_t *columns)
 {
     apr_array_header_t *strings = reader;
     APR_ARRAY_PUSH(strings, const char *) = apr_pstrdup(strings->pool, columns[0].text);
@@ -223,7 +223,7 @@ wsag_error_t *wsag_db_strings(apr_array_header_t *strings, wsag_db_t *db, const 
     return wsag_db_scan(db, sql, arguments, add_string, strings);
 }
 
-static void add_number(void *numbers, const wsag_value_t *columns)
+static void add_number(void *numbers, const wsag_sql_value_t *columns)
 {
     APR_ARRAY_PUSH((apr_array_header_t *)numbers, int64_t) = columns[0].number;
 }

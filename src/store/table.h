@@ -40,15 +40,15 @@ typedef struct wsag_table_t {
 #define WSAG_TABLE(name, record, columns) {name, sizeof(record), columns, WSAG_COUNT(columns)}
 
 typedef struct wsag_arguments_t {
-    const wsag_value_t *values;
+    const wsag_sql_value_t *values;
     int count;
 } wsag_arguments_t;
 
 #define WSAG_NUMBER(value) {false, value, NULL}
 #define WSAG_STRING(value) {true, 0, value}
 #define WSAG_ARGS(...)                                                                             \
-    ((wsag_arguments_t){(const wsag_value_t[]){__VA_ARGS__},                                       \
-                        WSAG_COUNT(((const wsag_value_t[]){__VA_ARGS__}))})
+    ((wsag_arguments_t){(const wsag_sql_value_t[]){__VA_ARGS__},                                       \
+                        WSAG_COUNT(((const wsag_sql_value_t[]){__VA_ARGS__}))})
 #define WSAG_NO_ARGS ((wsag_arguments_t){NULL, 0})
 // clang-format on
 
@@ -58,11 +58,11 @@ wsag_error_t *wsag_db_insert(wsag_db_t *db, const wsag_table_t *table, void *rec
 void *wsag_table_copy(const wsag_table_t *table, const void *record, apr_pool_t *pool);
 
 /** A value for each column. */
-void wsag_table_values(wsag_value_t *values, const wsag_table_t *table, const void *record);
+void wsag_table_values(wsag_sql_value_t *values, const wsag_table_t *table, const void *record);
 
 /** `count` rows of such values, keys included. For batch.c. */
 wsag_error_t *wsag_db_insert_rows(wsag_db_t *db, const wsag_table_t *table,
-                                  const wsag_value_t *values, int count);
+                                  const wsag_sql_value_t *values, int count);
 
 /** Writes the changing columns. */
 wsag_error_t *wsag_db_update(wsag_db_t *db, const wsag_table_t *table, const void *record);

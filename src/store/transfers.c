@@ -131,7 +131,7 @@ typedef struct summing_t {
     wsag_error_t *err;
 } summing_t;
 
-static void add_entry(void *reader, const wsag_value_t *row)
+static void add_entry(void *reader, const wsag_sql_value_t *row)
 {
     summing_t *summing = reader;
     if (summing->err || (uint64_t)row[0].number >= WSAG_PURPOSE_COUNT)

@@ -85,3 +85,9 @@ def test_whatever_a_file_exports_is_used():
         return tested[name] and (words_in(FILES[defined[name]])[name] > 1 or name.endswith("_catch_up"))
 
     assert [name for name in defined if not is_used(name)] == []
+
+
+def test_no_two_headers_give_a_type_the_same_name():
+    pattern = r"^(?:\} |typedef [^;{(]*?)\**(wsag_\w+_t);"
+    names = Counter(name for path in FILES if path.suffix == ".h" for name in set(re.findall(pattern, FILES[path], re.M)))
+    assert len(names) > 300 and [name for name in names if names[name] > 1] == []

@@ -25,7 +25,7 @@ static wsag_error_t *add_user(void *name, wsag_db_t *db)
     return wsag_db_run(db, ADD_USER, WSAG_ARGS(WSAG_STRING(name), WSAG_NUMBER(0)));
 }
 
-static void add_cell(void *cells, const wsag_value_t *row)
+static void add_cell(void *cells, const wsag_sql_value_t *row)
 {
     APR_ARRAY_PUSH((apr_array_header_t *)cells, const char *) =
         row->is_text ? apr_pstrdup(test_pool, row->text) : apr_ltoa(test_pool, row->number);
