@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libhttp.la
 libhttp_la_SOURCES = \
 	src/http/client.c src/http/client.h \
+	src/http/handshakes.c src/http/handshakes.h \
 	src/http/server.c src/http/server.h \
 	src/http/throttle.c src/http/throttle.h \
 	src/http/tls.c src/http/tls.h \

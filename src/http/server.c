@@ -12,6 +12,7 @@
 #include <microhttpd.h>
 
 #include "base/steady.h"
+#include "http/handshakes.h"
 #include "http/visitors.h"
 
 #define STOP_POLL (WSAG_SECOND / 100)
@@ -32,6 +33,7 @@ struct wsag_server_t {
     const wsag_config_t *_Atomic config;
     const wsag_tls_t *_Atomic tls;
     wsag_visitors_t *visitors;
+    wsag_handshakes_t *handshakes;
     atomic_bool closed;
     atomic_bool drained;
     atomic_int arriving;
@@ -355,10 +357,12 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 {
     wsag_server_t *server = context;
     if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+        wsag_handshakes_leave(connection);
         wsag_visitors_leave(*state);
         return;
     }
     *state = wsag_visitors_enter(server->visitors, connection);
+    wsag_handshakes_enter(server->handshakes, connection);
     gnutls_session_t session =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
     gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, server->tls->credentials);
@@ -375,6 +379,7 @@ wsag_error_t *wsag_server_start(wsag_server_t **result, const wsag_server_option
     server->config = config;
     server->tls = options->tls;
     server->visitors = wsag_visitors_create(pool);
+    WSAG_TRY(wsag_handshakes_start(&server->handshakes, config->idle_timeout, pool));
     int64_t loops = config->workers ? config->workers : WSAG_MIN(sysconf(_SC_NPROCESSORS_ONLN), 16);
     // clang-format off
     server->daemon = MHD_start_daemon(
@@ -393,7 +398,10 @@ wsag_error_t *wsag_server_start(wsag_server_t **result, const wsag_server_option
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_END);
     // clang-format on
-    return server->daemon ? NULL : wsag_errorf(WSAG_ERR_SYSTEM, "cannot start the HTTPS server");
+    if (server->daemon)
+        return NULL;
+    wsag_handshakes_stop(server->handshakes);
+    return wsag_errorf(WSAG_ERR_SYSTEM, "cannot start the HTTPS server");
 }
 
 void wsag_server_show(wsag_server_t *server, const wsag_tls_t *tls)
@@ -430,5 +438,6 @@ void wsag_server_stop(wsag_server_t *server)
     server->closed = server->drained = true;
     await_none(&server->in_hand, WSAG_NEVER);
     await_none(&server->replying, wsag_steady_now() + SLOW_CLIENTS);
+    wsag_handshakes_stop(server->handshakes);
     MHD_stop_daemon(server->daemon);
 }
