@@ -49,7 +49,7 @@ static void add_agreement(void *census, const wsag_sql_value_t *columns)
                               .observed = columns[3].number,
                               .synchronous = columns[4].number,
                               .predecessor = columns[5].number,
-                              .job_phase = columns[6].number,
+                              .job_phase = (int)columns[6].number,
                               .booked_cpus = columns[7].number},
           1);
 }
