@@ -61,6 +61,7 @@ include src/client/local.mk
 include src/cli/local.mk
 include packaging/local.mk
 include tests/unit/local.mk
+include tests/simulation/local.mk
 include tests/fuzz/local.mk
 include bench/local.mk
 

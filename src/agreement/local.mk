@@ -71,6 +71,7 @@ libagreement_la_LIBADD = libmonitor.la libgroups.la libledger.la libsigning.la l
 
 check_LTLIBRARIES += libworld.la
 libworld_la_SOURCES = tests/unit/pretender.c tests/unit/pretender.h \
+	tests/unit/wishes.c tests/unit/wishes.h \
 	tests/unit/world.c tests/unit/world.h
 libworld_la_LIBADD = libagreement.la libharness.la
 

@@ -19,7 +19,7 @@ static int64_t totals[STEP_KIND_COUNT], runs;
 
 static void fail_by_signal(int number)
 {
-    journal_fail("%s", strsignal(number)); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+    journal_fail("%s", strsignal(number));
 }
 
 void journal_begin(const char *replay)
@@ -30,9 +30,10 @@ void journal_begin(const char *replay)
     run.is_traced = test_setting("WSAG_TRACE", 0);
     runs++;
     wsag_log_from(run.is_traced ? WSAG_DEBUG : WSAG_ERROR + 1);
-    signal(SIGABRT, fail_by_signal);
+    const struct sigaction action = {.sa_handler = fail_by_signal, .sa_flags = SA_RESETHAND};
+    sigaction(SIGABRT, &action, NULL);
 #ifndef __SANITIZE_ADDRESS__
-    signal(SIGSEGV, fail_by_signal);
+    sigaction(SIGSEGV, &action, NULL);
 #endif
 }
 

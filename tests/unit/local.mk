@@ -20,6 +20,3 @@ tests_model_moves_SOURCES = tests/model/moves.c
 tests_model_moves_LDADD = liballiance.la libbase.la
 test-programs: tests/model/moves
 EXTRA_DIST += tests/model/alliance.pml
-
-libworld_la_SOURCES += tests/unit/wishes.c tests/unit/wishes.h
-include tests/simulation/local.mk
