@@ -8,8 +8,8 @@
 #include "tests/simulation/outside.h"
 #include "tests/simulation/request.h"
 
-/* Far longer than anything here lasts, and than a lease. */
-#define PATIENCE (30 * WSAG_MINUTE)
+/* A workflow whose owner has no money tries for about an hour. */
+#define PATIENCE (3 * WSAG_HOUR)
 
 setting_t setting;
 site_t provider, others[MOST_OTHERS], *manager;
