@@ -141,7 +141,7 @@ static void limits_and_groups_are_not_bypassed(void)
     ASSERT_FAILS(saleroom_bid(large, &alice, 5, NULL), WSAG_ERR_FORBIDDEN, "your limit of 2");
     ASSERT_FAILS(saleroom_bid(small, &member, 5, NULL), WSAG_ERR_FORBIDDEN, "physics");
     ASSERT_OK(saleroom_bid(small, &alice, 5, NULL));
-    ASSERT_FAILS(saleroom_bid(small, &bob, 5, NULL), WSAG_ERR_LIMIT, "as many bids");
+    ASSERT_FAILS(saleroom_bid(small, &bob, 5, NULL), WSAG_ERR_LIMIT, "which is the most");
     ASSERT_OK(saleroom_open(&id, &alice, TERMS(.buying = true), NULL, 0));
     ASSERT_FAILS(saleroom_open(&id, &alice, TERMS(.buying = true), NULL, 0), WSAG_ERR_LIMIT, "1");
 }
