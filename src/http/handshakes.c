@@ -3,13 +3,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/queue.h>
 #include <unistd.h>
-
-#include <gnutls/gnutls.h>
 
 #include "base/steady.h"
 
@@ -17,15 +13,6 @@ enum {
     EVENTS_AT_ONCE = 64,
     SWEEP_MILLISECONDS = 1000
 };
-
-typedef struct handshake_t {
-    wsag_handshakes_t *all;
-    struct MHD_Connection *connection;
-    int socket;
-    apr_time_t deadline; /* by the steady clock; 0 once it is finished */
-    bool suspended;      /* until its event loop has come back to it */
-    LIST_ENTRY(handshake_t) link;
-} handshake_t;
 
 struct wsag_handshakes_t {
     apr_interval_time_t timeout;
@@ -35,11 +22,11 @@ struct wsag_handshakes_t {
     atomic_int suspended;
 
     pthread_mutex_t lock; /* over the rest */
-    LIST_HEAD(, handshake_t) waiting;
+    LIST_HEAD(, wsag_handshake_t) waiting;
     bool stopping;
 };
 
-static void resume(handshake_t *handshake)
+static void resume(wsag_handshake_t *handshake)
 {
     epoll_ctl(handshake->all->poller, EPOLL_CTL_DEL, handshake->socket, NULL);
     LIST_REMOVE(handshake, link);
@@ -48,7 +35,7 @@ static void resume(handshake_t *handshake)
 
 static void resume_overdue(wsag_handshakes_t *all, apr_time_t now)
 {
-    for (handshake_t *each = LIST_FIRST(&all->waiting), *next; each; each = next) {
+    for (wsag_handshake_t *each = LIST_FIRST(&all->waiting), *next; each; each = next) {
         next = LIST_NEXT(each, link);
         if (each->deadline <= now)
             resume(each);
@@ -77,7 +64,7 @@ static void *watch(void *argument)
 }
 
 /* False if it may not wait. */
-static bool suspend(handshake_t *handshake)
+static bool suspend(wsag_handshake_t *handshake)
 {
     wsag_handshakes_t *all = handshake->all;
     struct epoll_event readable = {EPOLLIN, {.ptr = handshake}};
@@ -94,7 +81,7 @@ static bool suspend(handshake_t *handshake)
     return waits;
 }
 
-static void note_return(handshake_t *handshake)
+void wsag_handshake_note_return(wsag_handshake_t *handshake)
 {
     if (handshake->suspended)
         handshake->all->suspended--;
@@ -103,8 +90,8 @@ static void note_return(handshake_t *handshake)
 
 static ssize_t receive(void *argument, void *bytes, size_t room)
 {
-    handshake_t *handshake = argument;
-    note_return(handshake);
+    wsag_handshake_t *handshake = argument;
+    wsag_handshake_note_return(handshake);
     ssize_t size = recv(handshake->socket, bytes, room, 0);
     if (size < 0 && errno == EAGAIN && handshake->deadline)
         errno = suspend(handshake) ? EAGAIN : ETIMEDOUT;
@@ -116,36 +103,21 @@ static int note_finish(gnutls_session_t session, WSAG_UNUSED unsigned type,
                        WSAG_UNUSED const gnutls_datum_t *message)
 {
     if (incoming)
-        ((handshake_t *)gnutls_transport_get_ptr(session))->deadline = 0;
+        ((wsag_handshake_t *)gnutls_transport_get_ptr(session))->deadline = 0;
     return 0;
 }
 
-static gnutls_session_t session_of(struct MHD_Connection *connection)
+void wsag_handshakes_enter(wsag_handshakes_t *all, wsag_handshake_t *handshake,
+                           struct MHD_Connection *connection, gnutls_session_t session)
 {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
-}
-
-void wsag_handshakes_enter(wsag_handshakes_t *all, struct MHD_Connection *connection)
-{
-    gnutls_session_t session = session_of(connection);
-    handshake_t *handshake = malloc(sizeof *handshake);
-    if (!handshake)
-        abort();
-    *handshake = (handshake_t){.all = all,
-                               .connection = connection,
-                               .socket = gnutls_transport_get_int(session),
-                               .deadline = wsag_steady_now() + all->timeout};
+    *handshake = (wsag_handshake_t){.all = all,
+                                    .connection = connection,
+                                    .socket = gnutls_transport_get_int(session),
+                                    .deadline = wsag_steady_now() + all->timeout};
     gnutls_transport_set_ptr2(session, handshake, gnutls_transport_get_ptr(session));
     gnutls_transport_set_pull_function(session, receive);
     gnutls_handshake_set_hook_function(session, GNUTLS_HANDSHAKE_FINISHED, GNUTLS_HOOK_POST,
                                        note_finish);
-}
-
-void wsag_handshakes_leave(struct MHD_Connection *connection)
-{
-    handshake_t *handshake = gnutls_transport_get_ptr(session_of(connection));
-    note_return(handshake);
-    free(handshake);
 }
 
 wsag_error_t *wsag_handshakes_start(wsag_handshakes_t **result, apr_interval_time_t timeout,

@@ -352,19 +352,29 @@ static enum MHD_Result on_accept(void *context, const struct sockaddr *peer,
                                                                                           : MHD_NO;
 }
 
+/* What a connection keeps. Its TLS session is gone before it is reported closed. */
+typedef struct line_t {
+    void *ticket;
+    wsag_handshake_t handshake;
+} line_t;
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **state,
                           enum MHD_ConnectionNotificationCode event)
 {
     wsag_server_t *server = context;
+    line_t *line = *state;
     if (event != MHD_CONNECTION_NOTIFY_STARTED) {
-        wsag_handshakes_leave(connection);
-        wsag_visitors_leave(*state);
+        wsag_handshake_note_return(&line->handshake);
+        wsag_visitors_leave(line->ticket);
+        free(line);
         return;
     }
-    *state = wsag_visitors_enter(server->visitors, connection);
-    wsag_handshakes_enter(server->handshakes, connection);
+    if (!(line = *state = malloc(sizeof *line)))
+        abort();
+    line->ticket = wsag_visitors_enter(server->visitors, connection);
     gnutls_session_t session =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
+    wsag_handshakes_enter(server->handshakes, &line->handshake, connection, session);
     gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, server->tls->credentials);
     /* A certificate is known by its fingerprint, so one from any issuer is asked for. */
     gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUEST);
