@@ -19,5 +19,5 @@ EXTRA_PROGRAMS += bench/inserts
 bench_inserts_SOURCES = bench/inserts.c
 bench_inserts_LDADD = $(BASE_LIBS) $(SERVER_LIBS)
 
-bench-programs: $(EXTRA_PROGRAMS)
+bench-programs: $(filter bench/%,$(EXTRA_PROGRAMS))
 .PHONY: bench-programs
