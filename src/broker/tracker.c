@@ -283,7 +283,9 @@ static wsag_error_t *fill_watch(link_t *link, wsag_db_t *db)
     flight_t *watch = &link->watch;
     const wsag_config_t *config = watch->tracker->core->config;
     wsag_site_t *site;
-    WSAG_TRY(wsag_store_has_active_parts(&link->has_active, db, link->name));
+    bool has_active; /* after a failure, the link must still want a watch */
+    WSAG_TRY(wsag_store_has_active_parts(&has_active, db, link->name));
+    link->has_active = has_active;
     WSAG_TRY(wsag_store_site(&site, db, link->name, watch->pool));
     if (!site || !link->has_active)
         return NULL;
