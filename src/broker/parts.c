@@ -1,6 +1,7 @@
 #include "broker/parts.h"
 
 #include "agreement/capacity.h"
+#include "agreement/revoke.h"
 #include "broker/bids.h"
 #include "broker/broker.h"
 #include "broker/tracker.h"
@@ -50,6 +51,29 @@ static wsag_error_t *move_slot(wsag_case_t *item, apr_time_t start, apr_time_t e
     return wsag_capacity_take(item);
 }
 
+/* A supplier moves a reservation only while it has no claims there, so these are still to be held.
+ */
+static wsag_error_t *keep_claims_inside(const wsag_case_t *reservation)
+{
+    const wsag_agreement_t *moved = &reservation->agreement;
+    wsag_step_t *step = reservation->step;
+    apr_array_header_t *bookings;
+    WSAG_TRY(wsag_store_live_bookings(&bookings, step->db, moved->key, step->pool));
+    WSAG_EACH (const wsag_booking_t, booking, bookings) {
+        wsag_case_t *claim;
+        bool taken;
+        if (booking->slot_start >= moved->slot_start && booking->slot_end <= moved->slot_end)
+            continue;
+        WSAG_TRY(wsag_case_load(&claim, step, booking->agreement));
+        if (claim->agreement.ended)
+            continue;
+        WSAG_TRY(wsag_broker_take_slot(&taken, claim, booking->slot_start, booking->slot_end));
+        if (!taken)
+            WSAG_TRY(wsag_evict(claim, WSAG_PROVIDER, "its reservation has been moved"));
+    }
+    return NULL;
+}
+
 wsag_error_t *wsag_broker_take_slot(bool *taken, wsag_case_t *item, apr_time_t start,
                                     apr_time_t end)
 {
@@ -71,7 +95,7 @@ wsag_error_t *wsag_broker_take_slot(bool *taken, wsag_case_t *item, apr_time_t s
     WSAG_TRY(wsag_capacity_overbooked(&overbooked, item));
     *taken = !overbooked;
     if (*taken)
-        return NULL;
+        return before.kind == WSAG_KIND_RESERVATION ? keep_claims_inside(item) : NULL;
     return before.booked_until ? move_slot(item, before.slot_start, before.slot_end)
                                : wsag_capacity_drop(item);
 }

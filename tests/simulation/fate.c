@@ -45,9 +45,11 @@ fate_t fate_of_message(const char *what)
     return fate;
 }
 
-static fate_t draw(line_t line)
+static fate_t draw(const call_t *call)
 {
-    if (++calls[line] == weather.call && line == weather.line)
+    const line_t line = call->line;
+    if ((!weather.text || strstr(call->what, weather.text)) && ++calls[line] == weather.call &&
+        line == weather.line)
         return weather.fate;
     if (!weather.one_in[line] || !one_in(weather.one_in[line]))
         return SOUND;
@@ -97,7 +99,7 @@ wsag_error_t *fate_call(call_t *call)
     site_t *site = call->site;
     if (site->crashed || fibers_now() < site->out_until[call->line])
         return failure(call);
-    if ((call->fate = draw(call->line)))
+    if ((call->fate = draw(call)))
         strike(call);
     travel(call);
     if (site->crashed || call->fate == FAILS || call->fate == OUTAGE || call->fate == ROLLS_BACK)

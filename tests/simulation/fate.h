@@ -38,7 +38,8 @@ typedef struct weather_t {
     /* Or else: */
     fate_t fate;
     line_t line;
-    int64_t call; /* its number on that line, from 1 */
+    int64_t call;     /* its number on that line, from 1 */
+    const char *text; /* if set, only the calls that contain it are counted */
 } weather_t;
 
 /** From now on. Outages run their course. */
