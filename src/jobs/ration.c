@@ -215,14 +215,15 @@ const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool)
     apr_interval_time_t now = wsag_process_uptime();
     ration->next_reading = now + METER_REST * (now - ration->asked);
     ration->asked = 0;
-    bool crowds_disk = size > ration->size && is_disk_short(ration);
+    /* It stays so, since the job may end by itself before it is stopped. */
+    ration->crowds_disk |= size > ration->size && is_disk_short(ration);
     ration->size = size;
     if (size > limit)
         return apr_psprintf(
             pool, "its workspace passed its storage of %s%s", wsag_size_format(limit, pool),
             ration->note.storage || ration->sandbox ? ""
                                                     : ", which is what a job gets that books none");
-    return crowds_disk ? "it took more room while the site's disk was nearly full" : NULL;
+    return ration->crowds_disk ? "it took more room while the site's disk was nearly full" : NULL;
 }
 
 static bool await_meter(const wsag_ration_t *ration, int milliseconds)
@@ -234,10 +235,8 @@ static const char *read_meter_afresh(wsag_ration_t *ration, apr_pool_t *pool)
 {
     if (ration->meter < 0 || (ration->asked && !await_meter(ration, LAST_READING_MILLISECONDS)))
         return NULL;
-    int64_t size_before = ration->size;
     if (ration->asked) /* that reading began while the job still ran */
         wsag_ration_read_meter(ration, pool);
-    ration->size = size_before;
     ask_meter(ration);
     return await_meter(ration, LAST_READING_MILLISECONDS) ? wsag_ration_read_meter(ration, pool)
                                                           : NULL;
