@@ -46,18 +46,22 @@ static void *watch(void *argument)
 {
     wsag_handshakes_t *all = argument;
     apr_time_t swept = 0;
+    bool idle = true;
     for (bool stopping = false; !stopping;) {
         struct epoll_event events[EVENTS_AT_ONCE];
-        int count = epoll_wait(all->poller, events, EVENTS_AT_ONCE, SWEEP_MILLISECONDS);
+        int count = epoll_wait(all->poller, events, EVENTS_AT_ONCE, idle ? -1 : SWEEP_MILLISECONDS);
         apr_time_t now = wsag_steady_now();
         pthread_mutex_lock(&all->lock);
         stopping = all->stopping;
         for (int i = 0; i < count; i++) {
             if (events[i].data.ptr)
                 resume(events[i].data.ptr);
+            else
+                eventfd_read(all->bell, &(eventfd_t){0});
         }
         if (stopping || now >= swept + apr_time_from_msec(SWEEP_MILLISECONDS))
             resume_overdue(all, swept = stopping ? WSAG_NEVER : now);
+        idle = LIST_EMPTY(&all->waiting);
         pthread_mutex_unlock(&all->lock);
     }
     return NULL;
@@ -74,6 +78,8 @@ static bool suspend(wsag_handshake_t *handshake)
     if (waits) {
         handshake->suspended = true;
         all->suspended++;
+        if (LIST_EMPTY(&all->waiting))
+            eventfd_write(all->bell, 1);
         LIST_INSERT_HEAD(&all->waiting, handshake, link);
         MHD_suspend_connection(handshake->connection);
     }
