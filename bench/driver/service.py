@@ -20,7 +20,7 @@ def create(effort: Effort) -> Iterator[Row]:
     """durable, authenticated CreateAgreement"""
     with Site() as site:
         work = f"CreateAgreement, {len(OFFER) / 1000:.1f} KB offer"
-        rows, acknowledged = beside_floor(work, site.start(), CREATE, effort, percent=25)
+        rows, acknowledged = beside_floor(work, site.start(), CREATE, effort, percent=40)
         require_stored(site, acknowledged, effort.rounds)
     yield from rows
 
@@ -44,7 +44,7 @@ def reserve(effort: Effort) -> Iterator[Row]:
         while len(booked) < effort.agreements:
             booked += drive(site, site.port, request, seconds=effort.seconds)[1]
             rounds += 1
-        rows, more = beside_floor(f"a reservation, after {len(booked):,}", site, request, effort, percent=15)
+        rows, more = beside_floor(f"a reservation, after {len(booked):,}", site, request, effort, percent=25)
         require_stored(site, booked + more, rounds)
         (account,) = json.loads(site.wsag("balance", "--json").stdout)
         if Decimal(account["held"]) < Decimal("0.30") * len(booked + more):
