@@ -95,8 +95,6 @@ static wsag_error_t *check_bookings(wsag_db_t *db, const wsag_agreement_t *agree
              booking->slot_end < agreement->slot_end))
             return BROKEN("its %s are booked for another time than its slot", booking->resource);
     }
-    if (cpus != agreement->booked_cpus)
-        return BROKEN("its record has other CPUs than its bookings");
     bool promised = agreement->kind != WSAG_KIND_SERVICE && !agreement->ended &&
                     !agreement->ended_by && !agreement->interrupted &&
                     !wsag_is_pending_change(agreement) &&
@@ -104,6 +102,8 @@ static wsag_error_t *check_bookings(wsag_db_t *db, const wsag_agreement_t *agree
     promised &= agreement->access != WSAG_ASKED || agreement->booked_until;
     if (promised && (live != bookings->nelts || (!live && !agreement->booked_until)))
         return BROKEN("it is promised capacity that is not booked");
+    if (cpus != agreement->booked_cpus)
+        return BROKEN("its record has other CPUs than its bookings");
     return NULL;
 }
 

@@ -153,8 +153,9 @@ def test_listings_and_timers_read_few_rows_of_many(postgres, new_site):
     admin = site.admin
     assert alice.wait(alice.create(job_offer()))["State"] == "Complete"
     assert len(admin.list(Limit=5)) == len(admin.list(State="Terminated", Limit=5)) == 5
+    # Small pages, since for a large one the planner would rightly read so small a table whole.
     for conditions in {"State": "Observed"}, {"IdPrefix": address[-16:-6]}, {"Owner": "alice", "Kind": "service"}:
-        assert [each["Address"] for each in admin.list(**conditions)] == [address]
+        assert [each["Address"] for each in admin.list(**conditions, Limit=2)] == [address]
     assert len(alice.list()) == 2
     site.stop()
     eventually(lambda: not query(postgres.url, f"SELECT 1 {OF_WSAGD}"))

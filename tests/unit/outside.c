@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "jobs/hierarchy.h"
 #include "jobs/knob.h"
 #include "jobs/order.h"
@@ -198,6 +199,22 @@ static void assert_refused(job_t *binding, wsag_code_t code, const char *words)
     ASSERT_FAILS(adapter->admit(adapter, &binding->spec), code, words);
 }
 
+/* The script's own process, among those that serve it. */
+static pid_t command_of(job_t *job)
+{
+    wsag_pids_t all = wsag_process_descendants(supervisor_of(job));
+    pid_t found = 0;
+    for (size_t i = 0; i < all.count && !found; i++) {
+        wsag_text_t *name;
+        ASSERT_OK(wsag_file_read(&name, apr_psprintf(test_pool, "/proc/%d/comm", all.items[i]), 100,
+                                 test_pool));
+        found = wsag_same(name->data, "sh\n") ? all.items[i] : 0;
+    }
+    free(all.items);
+    CU_ASSERT_FATAL(found > 0);
+    return found;
+}
+
 static void only_the_owners_own_process_can_be_bound(void)
 {
     start_site_for_outsiders(true);
@@ -210,9 +227,7 @@ static void only_the_owners_own_process_can_be_bound(void)
 
     job_t *job = submit(owned_by(new_script("echo started; sleep 60"), "admin", 1));
     await_output(job, "started");
-    wsag_pids_t jobs = wsag_process_descendants(supervisor_of(job));
-    assert_refused(new_binding(jobs.items[1], 1, 0), WSAG_ERR_FORBIDDEN, "bind to the job");
-    free(jobs.items);
+    assert_refused(new_binding(command_of(job), 1, 0), WSAG_ERR_FORBIDDEN, "bind to the job");
     cancel_and_await(job);
 
     /* The launcher does not take the front's word for it. */
