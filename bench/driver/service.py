@@ -60,4 +60,4 @@ def state_of(ids: list[str]) -> Request:
 def read(effort: Effort) -> Iterator[Row]:
     """GetResourceProperty over many agreements"""
     site, ids = large_site(effort.agreements)
-    yield from beside_floor(f"AgreementState, any of {len(ids):,}", site, state_of(ids), effort, percent=60)[0]
+    yield from beside_floor(f"AgreementState, any of {len(ids):,}", site, state_of(ids), effort, percent=75)[0]
