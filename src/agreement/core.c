@@ -34,13 +34,9 @@ static wsag_error_t *drop_unanswered_holds(wsag_step_t *step)
     return NULL;
 }
 
-static wsag_error_t *adopt_capacity(wsag_step_t *step)
+static wsag_error_t *fit_to_capacity(wsag_step_t *step)
 {
-    bool differs;
     wsag_losses_t losses = {0};
-    WSAG_TRY(wsag_pools_adopt_capacity(&differs, step));
-    if (!differs)
-        return NULL;
     wsag_capacity_freed(step, WSAG_FROM_SITE);
     WSAG_TRY(wsag_refit_all(&losses, step, step->now, WSAG_NEVER, "the site lost capacity"));
     if (losses.moved || losses.broken)
@@ -51,11 +47,14 @@ static wsag_error_t *adopt_capacity(wsag_step_t *step)
 
 static wsag_error_t *recover(wsag_step_t *step, WSAG_UNUSED void *argument)
 {
+    bool differs;
+    /* First, since the calendar does not open under a capacity that the store has not noted. */
+    WSAG_TRY(wsag_pools_adopt_capacity(&differs, step));
     if (!step->core->peers)
         WSAG_TRY(wsag_duty_resume(step));
     if (!step->core->joins_others)
         WSAG_TRY(drop_unanswered_holds(step));
-    return adopt_capacity(step);
+    return differs ? fit_to_capacity(step) : NULL;
 }
 
 wsag_error_t *wsag_core_open(wsag_core_t *core, apr_pool_t *pool)
@@ -78,9 +77,11 @@ wsag_error_t *wsag_core_open(wsag_core_t *core, apr_pool_t *pool)
 
 static wsag_error_t *take_config(wsag_step_t *step, void *config)
 {
+    bool differs;
     step->core->config = (const wsag_config_t *)config;
     wsag_pools_forget(step->core->pools);
-    return adopt_capacity(step);
+    WSAG_TRY(wsag_pools_adopt_capacity(&differs, step));
+    return differs ? fit_to_capacity(step) : NULL;
 }
 
 wsag_error_t *wsag_core_reconfigure(wsag_core_t *core, const wsag_config_t *config,

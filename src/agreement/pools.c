@@ -215,6 +215,17 @@ wsag_error_t *wsag_pools_fitted_capacity(apr_array_header_t **capacity, wsag_db_
     return NULL;
 }
 
+/* Steps may run between a reload that has failed and the return of the old settings. */
+static wsag_error_t *check_capacity(const wsag_step_t *step, const wsag_pool_record_t *record)
+{
+    if (wsag_same(record->capacities, describe_capacity(step)))
+        return NULL;
+    return wsag_errorf(WSAG_ERR_UNAVAILABLE, "%s",
+                       step->core->peers
+                           ? "another daemon has changed the site's capacity; restart this one"
+                           : "a change of the site's capacity is being taken back; try again");
+}
+
 /* A step that is undone, or a batch that is lost, leaves a stamp that the store does not have. */
 static wsag_error_t *check_stamp(wsag_step_t *step, bool adopting)
 {
@@ -223,11 +234,10 @@ static wsag_error_t *check_stamp(wsag_step_t *step, bool adopting)
     if (step->pool_record)
         return NULL;
     WSAG_TRY(wsag_store_pool(&record, step->db, SITE_POOL, step->pool));
-    if (pools->stamp != record->stamp && step->core->peers && !adopting) {
-        if (!wsag_same(record->capacities, describe_capacity(step)))
-            return wsag_errorf(WSAG_ERR_UNAVAILABLE,
-                               "another daemon has changed the site's capacity; restart this one");
-        WSAG_TRY(follow_shifts(step));
+    if (pools->stamp != record->stamp && !adopting) {
+        WSAG_TRY(check_capacity(step, record));
+        if (step->core->peers)
+            WSAG_TRY(follow_shifts(step));
     }
     if (pools->stamp != record->stamp) {
         apr_pool_clear(pools->sources_pool);

@@ -1,4 +1,6 @@
 /* Reservations, and what claims them, is bound from them or hangs from them. */
+#include "agreement/step.h"
+#include "store/driver.h"
 #include "tests/unit/world.h"
 
 #define SITE "[capacity]\ncpus = 8\nmemory = 8G\n[resources]\ngpus = 2\n"
@@ -371,6 +373,63 @@ static void lost_capacity_breaks_the_newest_of_equal_promises(void)
     ASSERT_STATE(undeclared, "Terminated");
 }
 
+static struct {
+    wsag_db_t sound_writer;
+    wsag_quote_t *quote;
+    wsag_latch_t answer;
+} intruder;
+
+/* The offer is queued ahead of the step that puts the old settings back. */
+static wsag_error_t *fail_to_note_capacity(wsag_db_t *db, const wsag_statement_t *statement)
+{
+    if (!strstr(statement->sql, "UPDATE pools"))
+        return intruder.sound_writer.execute(db, statement);
+    db->execute = intruder.sound_writer.execute;
+    wsag_core_hold(&core, intruder.quote, wsag_latch_open, &intruder.answer);
+    return wsag_errorf(WSAG_ERR_UNAVAILABLE, "disk");
+}
+
+static wsag_error_t *spoil_writer(wsag_step_t *step, WSAG_UNUSED void *argument)
+{
+    intruder.sound_writer = *step->db;
+    step->db->execute = fail_to_note_capacity;
+    return NULL;
+}
+
+static void capacity_from_a_reload_that_fails_is_never_sold(void)
+{
+    world_begin("[capacity]\ncpus = 2\n", 0);
+    const wish_t wish = FIXED(100, 200, .cpus = 2);
+    world_agree(wish);
+    wsag_config_t *larger;
+    ASSERT_OK(wsag_config_parse(&larger, "[capacity]\ncpus = 4\n", "config", test_pool));
+    intruder.answer = (wsag_latch_t)WSAG_LATCH;
+    ASSERT_OK(world_quote(&intruder.quote, wish, wsag_pool_create_apart(test_pool)));
+    apr_pool_t *pool = wsag_pool_create_apart(test_pool);
+    ASSERT_OK(wsag_step_run(&core, WSAG_SITE, spoil_writer, NULL, pool));
+
+    ASSERT_FAILS(wsag_core_reconfigure(&core, larger, pool), WSAG_ERR_UNAVAILABLE, "disk");
+    ASSERT_FAILS(wsag_latch_wait(&intruder.answer), WSAG_ERR_UNAVAILABLE, "capacity");
+    ASSERT_FAILS(world_offer(NULL, wish), WSAG_ERR_NO_CAPACITY, "no room");
+    ASSERT_OK(wsag_core_reconfigure(&core, larger, pool));
+    world_agree(wish);
+}
+
+static void a_site_with_an_unanswered_offer_starts_with_another_capacity(void)
+{
+    world_begin("[capacity]\ncpus = 2\n", 4);
+    wsag_quote_t *quote;
+    wsag_latch_t answer = WSAG_LATCH;
+    ASSERT_OK(world_quote(&quote, FIXED(100, 200, .cpus = 2), wsag_pool_create_apart(test_pool)));
+    pretender->down = true;
+    wsag_core_hold(&core, quote, wsag_latch_open, &answer);
+    world_run_to(1);
+    world_restart(2, "[capacity]\ncpus = 4\n");
+    wsag_error_clear(wsag_latch_wait(&answer));
+    pretender->down = false;
+    world_agree(FIXED(100, 200, .cpus = 4));
+}
+
 static void bound_storage_never_lowers_a_limit(void)
 {
     world_begin(SITE "[jobs]\ndefault_storage = 1000B\n", 0);
@@ -384,6 +443,8 @@ static void bound_storage_never_lowers_a_limit(void)
 }
 
 CU_TestInfo tests[] = {
+    TEST(capacity_from_a_reload_that_fails_is_never_sold),
+    TEST(a_site_with_an_unanswered_offer_starts_with_another_capacity),
     TEST(bound_storage_never_lowers_a_limit),
     TEST(counted_resources_are_counted_over_the_whole_interval),
     TEST(back_to_back_bookings_both_run_also_after_downtime),
