@@ -5,6 +5,7 @@
 #include "agreement/capacity.h"
 #include "agreement/chores.h"
 #include "agreement/lifecycle.h"
+#include "agreement/relations.h"
 #include "agreement/rerun.h"
 #include "agreement/scheduler.h"
 #include "base/log.h"
@@ -171,7 +172,8 @@ static wsag_error_t *record_start(wsag_case_t *item, const wsag_effect_t *effect
     if (!effect->err && effect->status.phase == WSAG_JOB_WAITING &&
         item->agreement.reruns == effect->agreement.reruns)
         item->agreement.launched = item->agreement.queued = effect->status.queued;
-    return record_status(item, effect);
+    WSAG_TRY(record_status(item, effect));
+    return item->agreement.launched ? NULL : wsag_end_if_orphaned(item);
 }
 
 const wsag_chore_t wsag_start_chore = {.name = "start",

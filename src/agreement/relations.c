@@ -196,6 +196,27 @@ static wsag_error_t *end_with(wsag_case_t *item, const wsag_agreement_t *parent)
                                        wsag_kind_names[parent->kind], parent->id));
 }
 
+wsag_error_t *wsag_ended_parent(const wsag_agreement_t **parent, const wsag_case_t *item)
+{
+    wsag_step_t *step = item->step;
+    apr_array_header_t *keys;
+    *parent = NULL;
+    WSAG_TRY(wsag_store_parents(&keys, step->db, item->agreement.key, step->pool));
+    for (int i = 0; i < keys->nelts && !*parent; i++) {
+        wsag_case_t *other;
+        WSAG_TRY(wsag_case_load(&other, step, APR_ARRAY_IDX(keys, i, int64_t)));
+        *parent = other->agreement.ended ? &other->agreement : NULL;
+    }
+    return NULL;
+}
+
+wsag_error_t *wsag_end_if_orphaned(wsag_case_t *item)
+{
+    const wsag_agreement_t *parent;
+    WSAG_TRY(wsag_ended_parent(&parent, item));
+    return parent && !item->agreement.ended_by ? end_with(item, parent) : NULL;
+}
+
 wsag_error_t *wsag_end_dependents(wsag_step_t *step)
 {
     for (int i = 0; i < step->ended->nelts; i++) {

@@ -19,6 +19,12 @@ wsag_error_t *wsag_relations_save(wsag_case_t *item, const apr_array_header_t *p
 /** At the end of a step: end what depends on each agreement that has ended, and so on down. */
 wsag_error_t *wsag_end_dependents(wsag_step_t *step);
 
+/** A job that seems to be under way is spared when a parent runs out. Gives such a one, or NULL. */
+wsag_error_t *wsag_ended_parent(const wsag_agreement_t **parent, const wsag_case_t *item);
+
+/** For a job that turns out not to have started: end it if that is why it was spared. */
+wsag_error_t *wsag_end_if_orphaned(wsag_case_t *item);
+
 /** Have a new agreement claim a reservation, and keep to its time. */
 wsag_error_t *wsag_enter_reservation(wsag_case_t *item, const wsag_agreement_t *reservation);
 

@@ -2,6 +2,7 @@
 
 #include "agreement/capacity.h"
 #include "agreement/lifecycle.h"
+#include "agreement/relations.h"
 #include "base/random.h"
 
 bool wsag_reruns_after(const wsag_agreement_t *agreement, wsag_job_phase_t phase)
@@ -22,7 +23,11 @@ wsag_error_t *wsag_rerun(bool *booked, wsag_case_t *item, const char *cause)
 {
     wsag_agreement_t *agreement = &item->agreement;
     apr_pool_t *pool = item->step->pool;
-    WSAG_TRY(wsag_capacity_book(booked, item, item->step->now, WSAG_NEVER));
+    const wsag_agreement_t *ended_parent;
+    WSAG_TRY(wsag_ended_parent(&ended_parent, item));
+    *booked = false;
+    if (!ended_parent)
+        WSAG_TRY(wsag_capacity_book(booked, item, item->step->now, WSAG_NEVER));
     if (!*booked)
         return NULL;
     agreement->reruns++;

@@ -10,7 +10,8 @@ bool wsag_reruns_after(const wsag_agreement_t *agreement, wsag_job_phase_t phase
 /** Have a running job stopped and run again, and take its capacity now. */
 wsag_error_t *wsag_interrupt(wsag_case_t *item, const char *why);
 
-/** The run has ended: book the next. Nothing changes if there is no room for it at any time. */
+/** The run has ended: book the next. Nothing changes if there is no room for it at any time,
+ * or if what it depends on has ended. */
 wsag_error_t *wsag_rerun(bool *booked, wsag_case_t *item, const char *cause);
 
 #endif

@@ -223,6 +223,40 @@ static void a_lost_job_is_rerun_as_often_as_its_owner_allows(void)
     CU_ASSERT_EQUAL(pretended(pretender, saved)->submissions, 1);
 }
 
+static void assert_ends_when_the_adapter_is_back(const char *id, const char *parent)
+{
+    world_run_to(150);
+    ASSERT_STATE(parent, "Complete");
+    ASSERT_STATE(id, "Observed");
+    pretender->down = false;
+    world_run_to(HOUR);
+    ASSERT_STATE(id, "Terminated");
+}
+
+static void a_lost_job_is_not_rerun_once_its_parent_has_run_out(void)
+{
+    world_begin(TWO_CPUS, 0);
+    const char *parent = world_agree(FIXED(0, 100, .cpus = 1));
+    const char *id =
+        world_agree(JOB(.length = 50, .deadline = HOUR, .reruns = 1, .parent = parent));
+    pretender->down = true;
+    lose(id);
+    assert_ends_when_the_adapter_is_back(id, parent);
+    CU_ASSERT_EQUAL(world_find(id)->reruns, 0);
+    CU_ASSERT_EQUAL(world_find(id)->ended_by, WSAG_PROVIDER);
+}
+
+static void a_start_that_failed_is_not_repeated_once_the_parent_has_run_out(void)
+{
+    world_begin(TWO_CPUS, 0);
+    const char *parent = world_agree(FIXED(0, 100, .cpus = 1));
+    pretender->down = true;
+    const char *id = world_agree(JOB(.length = 50, .deadline = HOUR, .parent = parent));
+    assert_ends_when_the_adapter_is_back(id, parent);
+    CU_ASSERT_EQUAL(world_find(id)->job_started, 0);
+    ASSERT_MONEY(world_find(id)->balance, "0.00");
+}
+
 static void lost_capacity_reruns_a_job_and_warns_of_its_deadline(void)
 {
     world_begin(TWO_CPUS, 0);
@@ -288,6 +322,8 @@ CU_TestInfo tests[] = {
     TEST(a_late_retry_is_not_refused_while_the_store_cannot_say_if_it_was_accepted),
     TEST(a_revoked_job_that_misses_its_slot_is_booked_for_no_longer_than_its_notice),
     TEST(a_lost_job_is_rerun_as_often_as_its_owner_allows),
+    TEST(a_lost_job_is_not_rerun_once_its_parent_has_run_out),
+    TEST(a_start_that_failed_is_not_repeated_once_the_parent_has_run_out),
     TEST(lost_capacity_reruns_a_job_and_warns_of_its_deadline),
     TEST(a_job_on_time_is_charged_for_its_run),
     TEST(a_late_start_costs_the_provider_by_the_second),
