@@ -1,5 +1,7 @@
 #include "tests/simulation/connections.h"
 
+#include <unistd.h>
+
 #include <apr_file_io.h>
 
 #include "tests/simulation/journal.h"
@@ -63,6 +65,12 @@ wsag_db_t *connection_take(const char *url, wsag_access_t access, apr_pool_t *po
     return kept->db;
 }
 
+static apr_off_t size_of(const char *url)
+{
+    apr_finfo_t info;
+    return apr_stat(&info, path_of(url), APR_FINFO_SIZE, test_pool) ? 0 : info.size;
+}
+
 /* SQLite's own backup would count as a change of the schema. */
 void connections_restore(const char *url, const char *original_url)
 {
@@ -70,9 +78,12 @@ void connections_restore(const char *url, const char *original_url)
         if (wsag_same(kept->url, url) && kept->access != WSAG_ACCESS_READ)
             run(kept->db, "PRAGMA wal_checkpoint(TRUNCATE)");
     }
+    const apr_off_t size = WSAG_MAX(size_of(url), size_of(original_url));
     REQUIRE(
         !apr_file_copy(path_of(original_url), path_of(url), APR_FPROT_FILE_SOURCE_PERMS, test_pool),
         "cannot copy %s to %s", original_url, url);
+    /* The log's index remembers the length, and a checkpoint takes a shorter file for corrupt. */
+    REQUIRE(!truncate(path_of(url), size), "cannot lengthen %s", url);
     for (const kept_t *kept = all; kept; kept = kept->next)
         run(kept->db, "PRAGMA shrink_memory");
 }
