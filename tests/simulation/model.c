@@ -288,6 +288,10 @@ const char *model_unfinished(site_t *site)
     REQUIRE_OK(wsag_store_parts_with_errands(&found, model->db, pool));
     if (found->nelts)
         return "a supplier has yet to be told something";
+    found = apr_array_make(pool, 0, sizeof(const char *));
+    REQUIRE_OK(wsag_store_active_sites(found, model->db));
+    if (found->nelts)
+        return "the broker has yet to hear that a part has ended";
     return chem_backlog(model->db) ? "letters are waiting" : NULL;
 }
 
