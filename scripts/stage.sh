@@ -74,7 +74,7 @@ as() {
 free_port() {
     local port
     while port=$((15000 + SRANDOM % 17000)); do
-        grep -qs "$(printf ':%04X ' "$port")" /proc/net/tcp /proc/net/tcp6 || break
+        grep -qs "$(printf ':%04X ' "$port")" /proc/net/{tcp,tcp6,udp} || break
     done
     echo "$port"
 }

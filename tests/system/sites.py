@@ -1,5 +1,6 @@
 """A real site in a temporary folder."""
 
+import collections
 import json
 import os
 import random
@@ -22,16 +23,25 @@ ON_SQLITE = "--store", "sqlite:store/wsag.db"
 SANITIZED = BUILD.name in ("sanitized", "threads")
 
 
+_claims = collections.deque()
+
+
 def free_port():
-    """Below the range of outgoing connections, which could take it while a site is down."""
+    """Below the range of outgoing connections, which could take it while a site is down. Its UDP twin stays bound
+    for a while, which keeps the other test processes and the scripts from choosing it too."""
+    if len(_claims) > 100:
+        _claims.popleft().close()
     while True:
         port = random.SystemRandom().randrange(15000, 32000)
+        claim = socket.socket(type=socket.SOCK_DGRAM)
         with socket.socket() as probe:
             try:
+                claim.bind(("127.0.0.1", port))
                 probe.bind(("127.0.0.1", port))
+                _claims.append(claim)
                 return port
             except OSError:
-                pass
+                claim.close()
 
 
 def eventually(condition, seconds=30):
