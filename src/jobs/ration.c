@@ -19,6 +19,7 @@ enum {
     WEIGHT_OF_A_CPU = WSAG_CGROUP_WEIGHT / 4, /* leaves room for 400 CPUs in version 2 */
     WRAPPERS = 1, /* the supervisor's children are ours, and theirs the job's */
     MOST_WEIGHED_CPUS = 1024,
+    HARMLESS_GROWTH = 64 * 1024,
     METER_REST = 9, /* times as long as a reading took */
     LAST_READING_MILLISECONDS = 1000,
     EMPTYING_MILLISECONDS = 60000,
@@ -202,9 +203,15 @@ static int64_t storage_limit(const wsag_ration_t *ration)
     return ration->note.storage + (shared.storage ? shared.storage : ration->default_storage);
 }
 
-static bool is_disk_short(const wsag_ration_t *ration)
+/* It counts from the last reading with room, since a job may end by itself before it is stopped.
+ * What the workspace held at the start has cost the disk nothing since. */
+static bool crowds_disk(wsag_ration_t *ration)
 {
-    return wsag_tree_room(ration->record->file) < 0;
+    int64_t room = wsag_tree_room(ration->record->file);
+    if (room >= 0)
+        ration->size_with_room = ration->size;
+    return room < 0 && ration->size - ration->size_with_room > HARMLESS_GROWTH &&
+           ration->room_at_start > room + HARMLESS_GROWTH;
 }
 
 const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool)
@@ -215,15 +222,13 @@ const char *wsag_ration_read_meter(wsag_ration_t *ration, apr_pool_t *pool)
     apr_interval_time_t now = wsag_process_uptime();
     ration->next_reading = now + METER_REST * (now - ration->asked);
     ration->asked = 0;
-    /* It stays so, since the job may end by itself before it is stopped. */
-    ration->crowds_disk |= size > ration->size && is_disk_short(ration);
     ration->size = size;
     if (size > limit)
         return apr_psprintf(
             pool, "its workspace passed its storage of %s%s", wsag_size_format(limit, pool),
             ration->note.storage || ration->sandbox ? ""
                                                     : ", which is what a job gets that books none");
-    return ration->crowds_disk ? "it took more room while the site's disk was nearly full" : NULL;
+    return crowds_disk(ration) ? "it took more room while the site's disk was nearly full" : NULL;
 }
 
 static bool await_meter(const wsag_ration_t *ration, int milliseconds)

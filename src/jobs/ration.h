@@ -17,12 +17,12 @@ typedef struct wsag_ration_t {
     const wsag_job_record_t *sandbox; /* the record of the one that it runs in; or NULL */
     int64_t sandbox_storage;
     int64_t default_storage;
-    int64_t room_at_start; /* on the disk */
-    int64_t size;          /* of the workspace, at the last reading */
-    bool crowds_disk;
-    int changes; /* readable when wsag_ration_reload is due; or -1 */
-    int meter;   /* readable when wsag_ration_read_meter is; or -1 */
-    int seats;   /* the file whose locks say which jobs are on which CPU; or -1 */
+    int64_t room_at_start;  /* on the disk */
+    int64_t size;           /* of the workspace, at the last reading */
+    int64_t size_with_room; /* at the last one when the disk was not nearly full */
+    int changes;            /* readable when wsag_ration_reload is due; or -1 */
+    int meter;              /* readable when wsag_ration_read_meter is; or -1 */
+    int seats;              /* the file whose locks say which jobs are on which CPU; or -1 */
     apr_interval_time_t asked, next_reading; /* of the meter; `asked` is 0 once it has answered */
     apr_interval_time_t cpu_time_before;
     wsag_job_usage_t sampled;

@@ -100,6 +100,16 @@ def test_a_start_on_a_full_disk(whole):
     site.start().admin.terminate(address)
 
 
+def test_a_job_that_writes_little_goes_on_when_others_have_nearly_filled_the_disk(new_site):
+    site = new_site("--cpus", "4")
+    with SmallDisk(site.path / "jobs") as disk:
+        user = site.start().user()
+        disk.filler.write_bytes(bytes(30 << 20))
+        job = user.create(job_offer("echo little >kept; sleep 0.3; cat kept"))
+        assert (user.wait(job)["JobPhase"], user.output(job)) == ("exited", "little\n")
+        site.stop()
+
+
 def test_jobs_wait_for_room_in_their_folder(new_site):
     site = new_site("--cpus", "4")
     with SmallDisk(site.path / "jobs") as disk:
