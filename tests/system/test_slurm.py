@@ -109,6 +109,7 @@ def test_reserve_claim_release_and_terminate(slurm, site):
     eventually(lambda: slurm.states() == ["FAILED", "RUNNING", "CANCELLED", "CANCELLED"])
 
 
+@pytest.mark.skipif(not ROOT, reason="only root can use other accounts")
 def test_the_whole_cluster_passes_from_an_auction_to_its_winners(slurm, open_site, tmp_path):
     site = open_site(auctions={"sell": "yes"}, credit={"default": 100}, accounts={"ann": "games", "ben": "man"})
     owner = Person(PREFIX, tmp_path, "--site", site.path)
