@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/steady.h"
+#include "base/thread.h"
 
 enum {
     EVENTS_AT_ONCE = 64,
@@ -18,7 +19,7 @@ struct wsag_handshakes_t {
     apr_interval_time_t timeout;
     int poller;
     int bell;
-    pthread_t thread;
+    wsag_thread_t thread;
     atomic_int suspended;
 
     pthread_mutex_t lock; /* over the rest */
@@ -134,11 +135,9 @@ wsag_error_t *wsag_handshakes_start(wsag_handshakes_t **result, apr_interval_tim
                                .poller = epoll_create1(EPOLL_CLOEXEC),
                                .bell = eventfd(0, EFD_CLOEXEC),
                                .lock = PTHREAD_MUTEX_INITIALIZER};
-    int status =
-        epoll_ctl(all->poller, EPOLL_CTL_ADD, all->bell, &(struct epoll_event){.events = EPOLLIN})
-            ? errno
-            : pthread_create(&all->thread, NULL, watch, all);
-    return status ? wsag_error_system(status, "cannot watch the TLS handshakes") : NULL;
+    if (epoll_ctl(all->poller, EPOLL_CTL_ADD, all->bell, &(struct epoll_event){.events = EPOLLIN}))
+        return wsag_error_system(errno, "cannot watch the TLS handshakes");
+    return wsag_thread_start(&all->thread, watch, all, "the TLS handshakes");
 }
 
 void wsag_handshakes_stop(wsag_handshakes_t *all)
@@ -147,7 +146,7 @@ void wsag_handshakes_stop(wsag_handshakes_t *all)
     all->stopping = true;
     pthread_mutex_unlock(&all->lock);
     eventfd_write(all->bell, 1);
-    pthread_join(all->thread, NULL);
+    wsag_thread_join(&all->thread);
     close(all->bell);
     close(all->poller);
     while (all->suspended)

@@ -188,10 +188,11 @@ static void keep_number(void *number, const wsag_sql_value_t *columns)
     *(int64_t *)number = columns->number;
 }
 
-static wsag_error_t *ask(int64_t *number, wsag_db_t *db, const char *sql, const char *text)
+static wsag_error_t *draw_key(int64_t *key, wsag_db_t *db, const wsag_table_t *table)
 {
-    return db->execute(db, &(wsag_statement_t){sql, &(wsag_sql_value_t)WSAG_STRING(text), 1,
-                                               keep_number, number, NULL});
+    const wsag_sql_value_t name = WSAG_STRING(table->name);
+    return db->execute(db, &(wsag_statement_t){"SELECT nextval(?1 || '_key_seq')", &name, 1,
+                                               keep_number, key, NULL});
 }
 
 wsag_error_t *wsag_db_append(wsag_db_t *db, const wsag_table_t *table, void *record)
@@ -210,7 +211,7 @@ wsag_error_t *wsag_db_append(wsag_db_t *db, const wsag_table_t *table, void *rec
         if (pile->last_key)
             pile->last_key++;
         else
-            WSAG_TRY(ask(&pile->last_key, db, "SELECT nextval(?1 || '_key_seq')", table->name));
+            WSAG_TRY(draw_key(&pile->last_key, db, table));
         memcpy((char *)record + table->columns->offset, &pile->last_key, sizeof pile->last_key);
     }
     wsag_sql_value_t *row = apr_array_push(pile->rows);

@@ -1,5 +1,6 @@
 #include "store/memo.h"
 
+#include "base/letters.h"
 #include "base/text.h"
 
 enum {
@@ -64,7 +65,7 @@ wsag_error_t *wsag_db_recall(void *record, wsag_db_t *db, const wsag_table_t *ta
 bool wsag_memo_is_spoilt_by(const char *sql)
 {
     static const char *const tables[] = {" users", " credentials", " templates"};
-    size_t head = *sql == 'S' ? 0 : strnlen(sql, LONGEST_HEAD);
+    size_t head = wsag_starts_with(sql, "SELECT") ? 0 : strnlen(sql, LONGEST_HEAD);
     for (size_t i = 0; i < WSAG_COUNT(tables); i++) {
         if (memmem(sql, head, tables[i], strlen(tables[i])))
             return true;
