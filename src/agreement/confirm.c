@@ -89,15 +89,22 @@ static wsag_error_t *contend(wsag_case_t *item, const char *why)
                    : give_up(item, why);
 }
 
+/* It has begun, or others have been placed within its slot. */
+static wsag_error_t *is_anchored(bool *anchored, const wsag_case_t *item)
+{
+    const wsag_agreement_t *agreement = &item->agreement;
+    apr_array_header_t *dependents;
+    WSAG_TRY(
+        wsag_store_dependents(&dependents, item->step->db, agreement->key, 1, item->step->pool));
+    *anchored = agreement->launched || (dependents->nelts && agreement->kind != WSAG_KIND_JOB);
+    return NULL;
+}
+
 /* The load of others explains the refusal, so look for a slot that it leaves free. */
 static wsag_error_t *move_or_give_up(wsag_case_t *item, const char *cause)
 {
     const wsag_agreement_t *agreement = &item->agreement;
     wsag_step_t *step = item->step;
-    apr_array_header_t *dependents;
-    WSAG_TRY(wsag_store_dependents(&dependents, step->db, agreement->key, 1, step->pool));
-    if (agreement->launched || (dependents->nelts && agreement->kind != WSAG_KIND_JOB))
-        return contend(item, cause);
     bool found;
     WSAG_TRY(wsag_capacity_book(&found, item, step->now, agreement->latest_start));
     if (found)
@@ -130,10 +137,11 @@ static wsag_error_t *take_refusal(wsag_case_t *item, const wsag_effect_t *effect
     WSAG_TRY(wsag_pools_set_load(item->step, effect->survey.load));
     if (wsag_is_pending_change(agreement))
         return refuse_change(item, cause);
-    bool kept = false, overbooked;
+    bool kept = false, anchored, overbooked;
+    WSAG_TRY(is_anchored(&anchored, item));
     if (agreement->observed && wsag_survey_holds(&effect->survey, wsag_run_id(agreement))) {
         kept = agreement->slot_start == agreement->confirmed_start;
-        if (!kept && agreement->confirmed_start > item->step->now)
+        if (!kept && !anchored && agreement->confirmed_start > item->step->now)
             WSAG_TRY(wsag_capacity_book(&kept, item, agreement->confirmed_start,
                                         agreement->confirmed_start));
     }
@@ -142,7 +150,9 @@ static wsag_error_t *take_refusal(wsag_case_t *item, const wsag_effect_t *effect
         return NULL;
     }
     WSAG_TRY(wsag_capacity_overbooked(&overbooked, item));
-    return overbooked ? move_or_give_up(item, cause) : give_up(item, cause);
+    if (!overbooked)
+        return give_up(item, cause);
+    return anchored ? contend(item, cause) : move_or_give_up(item, cause);
 }
 
 static wsag_error_t *take_answer(wsag_case_t *item, const wsag_effect_t *effect)

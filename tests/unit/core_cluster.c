@@ -58,6 +58,22 @@ static void a_job_moves_up_only_if_the_cluster_agrees(void)
     ASSERT_STATE(third, "Complete");
 }
 
+static void a_reservation_does_not_go_back_without_its_claims(void)
+{
+    world_begin(SITE, 8);
+    const char *id = world_agree(RESERVATION(.cpus = 8, .start = 100, .length = 50));
+    pretender->down = true;
+    ASSERT_OK(world_maintenance(&(wsag_losses_t){0}, 100, 200, true));
+    const char *claim = world_agree(JOB(.length = 10, .claim = id));
+    CU_ASSERT_EQUAL(world_find(claim)->slot_start, AT(200));
+    ASSERT_OK(wsag_core_remove_maintenance(&core, &admin, world_window.key, test_pool));
+    others_take(8, 200, 300);
+    pretender->down = false;
+    world_run_to(60);
+    CU_ASSERT_EQUAL(world_find(id)->ended_by, WSAG_PROVIDER);
+    ASSERT_STATE(claim, "Terminated");
+}
+
 static void a_booking_that_went_missing_is_made_again_or_broken(void)
 {
     world_begin(SITE, 8);
@@ -145,6 +161,7 @@ CU_TestInfo tests[] = {
     TEST(the_load_of_others_counts),
     TEST(what_is_held_follows_the_agreement),
     TEST(a_job_moves_up_only_if_the_cluster_agrees),
+    TEST(a_reservation_does_not_go_back_without_its_claims),
     TEST(a_booking_that_went_missing_is_made_again_or_broken),
     TEST(strays_are_removed),
     TEST(nothing_is_promised_during_an_outage),
