@@ -253,7 +253,8 @@ wsag_error_t *wsag_job_read_application(wsag_job_reader_t *reader, xmlNode *appl
     WSAG_XML_EACH_CHILD (fact, wsag_job_part(reader->description, "Application")) {
         if (fact == given)
             continue;
-        wsag_job_annotate(reader, fact);
+        wsag_job_annotate(reader->identification, (const char *)fact->name,
+                          wsag_xml_text(fact, reader->pool), fact, reader->pool);
         wsag_job_remark(reader, WSAG_REMARK_REPAIR, fact, "kept %s as a JobAnnotation", fact->name);
     }
     WSAG_TRY(add_command(reader, posix));

@@ -186,13 +186,12 @@ xmlNode *wsag_job_add(xmlNode *parent, const char *name, const char *text, const
     return added;
 }
 
-void wsag_job_annotate(wsag_job_reader_t *reader, const xmlNode *element)
+void wsag_job_annotate(xmlNode *identification, const char *name, const char *text,
+                       const xmlNode *from, apr_pool_t *pool)
 {
-    xmlNode *project = wsag_job_part(reader->identification, "JobProject");
-    xmlNode *added = wsag_job_add(
-        reader->identification, "JobAnnotation",
-        apr_pstrcat(reader->pool, element->name, ": ", wsag_xml_text(element, reader->pool), NULL),
-        element);
+    xmlNode *project = wsag_job_part(identification, "JobProject");
+    xmlNode *added = wsag_job_add(identification, "JobAnnotation",
+                                  wsag_trim(apr_pstrcat(pool, name, ": ", text, NULL), pool), from);
     if (project)
         xmlAddPrevSibling(project, added);
 }

@@ -64,7 +64,8 @@ xmlNode *wsag_job_new_root(const char *name, const char *origin, apr_pool_t *poo
 xmlNode *wsag_job_add(xmlNode *parent, const char *name, const char *text, const xmlNode *from);
 
 /** Keep a fact that has no effect on the job. */
-void wsag_job_annotate(wsag_job_reader_t *reader, const xmlNode *element);
+void wsag_job_annotate(xmlNode *identification, const char *name, const char *text,
+                       const xmlNode *from, apr_pool_t *pool);
 
 /** Add the job that `definition` describes as it stands, whatever sweep it has. */
 wsag_error_t *wsag_job_read_one(wsag_job_reader_t *reader, const xmlNode *definition,

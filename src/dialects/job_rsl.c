@@ -309,8 +309,7 @@ static wsag_error_t *keep_unread(request_t *request, xmlNode *identification,
     if (is_dry_run && text && strcasecmp(text, "no") != 0)
         return wsag_xml_errorf(WSAG_ERR_UNSUPPORTED, relation->at,
                                "there are no dry runs; 'wsag convert' shows what would run");
-    wsag_job_add(identification, "JobAnnotation",
-                 apr_pstrcat(request->pool, relation->name, ": ", text, NULL), relation->at);
+    wsag_job_annotate(identification, relation->name, text, relation->at, request->pool);
     wsag_job_remark(request->reader, WSAG_REMARK_NOTICE, relation->at,
                     "%s has no effect here, and is kept as a JobAnnotation", relation->name);
     return NULL;
