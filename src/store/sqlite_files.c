@@ -27,13 +27,17 @@ static sqlite3_file *real(sqlite3_file *file)
     return ((log_t *)file)->real;
 }
 
+/* After a failure the pages stay: SQLite takes them for written, and where only a read has failed
+ * it may undo one statement and go on to commit. */
 static int flush(sqlite3_file *file)
 {
     log_t *log = (log_t *)file;
-    int size = log->size;
-    log->size = 0;
-    return size ? log->real->pMethods->xWrite(log->real, log->gathered, size, log->offset)
-                : SQLITE_OK;
+    if (!log->size)
+        return SQLITE_OK;
+    int status = log->real->pMethods->xWrite(log->real, log->gathered, log->size, log->offset);
+    if (!status)
+        log->size = 0;
+    return status;
 }
 
 static int write_log(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset)
@@ -67,6 +71,7 @@ static int truncate_log(sqlite3_file *file, sqlite3_int64 size)
 static int sync_log(sqlite3_file *file, int flags)
 {
     int status = flush(file);
+    ((log_t *)file)->size = 0; /* a commit that has failed must not reach the disk later */
     return status ? status : real(file)->pMethods->xSync(real(file), flags);
 }
 

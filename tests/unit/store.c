@@ -1,11 +1,14 @@
 /* What the store promises, whichever database is behind it. */
 #include <pthread.h>
+#include <signal.h>
+#include <sys/resource.h>
 
 #include "base/latch.h"
 #include "store/accounts.h"
 #include "store/agreements.h"
 #include "store/batch.h"
 #include "store/bookings.h"
+#include "store/sqlite_files.h"
 #include "store/templates.h"
 #include "store/users.h"
 #include "tests/unit/harness.h"
@@ -328,7 +331,38 @@ static void a_batch_that_could_not_be_undone_does_not_harm_the_next(void)
     CU_ASSERT_EQUAL(windows->nelts, 0);
 }
 
+static void a_read_that_meets_a_full_disk_loses_no_page_of_the_log(void)
+{
+    enum {
+        OFFSET = 1024 * 1024
+    };
+    sqlite3 *connection;
+    sqlite3_file *log;
+    CU_ASSERT_FATAL(!sqlite3_open_v2(apr_pstrcat(test_pool, test_folder(), "/log.db", NULL),
+                                     &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                                     wsag_sqlite_files()));
+    CU_ASSERT_FATAL(!sqlite3_exec(connection, "PRAGMA journal_mode = WAL; CREATE TABLE t (c)", NULL,
+                                  NULL, NULL));
+    CU_ASSERT_FATAL(!sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log));
+    CU_ASSERT(!log->pMethods->xWrite(log, "page", 4, OFFSET));
+
+    char page[5] = "";
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){OFFSET, usual.rlim_max});
+    int status = log->pMethods->xRead(log, page, 4, 0);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, handler);
+
+    CU_ASSERT(status != SQLITE_OK);
+    CU_ASSERT(!log->pMethods->xRead(log, page, 4, OFFSET));
+    ASSERT_TEXT(page, "page");
+    sqlite3_close(connection);
+}
+
 CU_TestInfo tests[] = {
+    TEST(a_read_that_meets_a_full_disk_loses_no_page_of_the_log),
     TEST(a_batch_that_could_not_be_undone_does_not_harm_the_next),
     TEST(text_and_numbers_mean_the_same),
     TEST(each_member_of_a_batch_is_kept_or_undone_alone),
