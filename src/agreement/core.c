@@ -127,7 +127,6 @@ static void drain_store(wsag_core_t *core)
 
 void wsag_core_catch_up(wsag_core_t *core)
 {
-
     do
         drain_store(core);
     while (wsag_messenger_run(core->messenger) || wsag_scheduler_run_due(core->scheduler));

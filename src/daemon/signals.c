@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/thread.h"
 
 static sigset_t held(bool stops_too)
 {
@@ -52,8 +53,6 @@ static void *end_after(void *timeout)
 void wsag_signals_bound_stop(apr_interval_time_t timeout)
 {
     static apr_interval_time_t kept;
-    pthread_t thread;
     kept = timeout;
-    if (pthread_create(&thread, NULL, end_after, &kept) == 0)
-        pthread_detach(thread);
+    wsag_thread_spawn(end_after, &kept, "stop_timeout");
 }

@@ -20,8 +20,7 @@ struct wsag_watcher_t {
     int events;
     int quit;
     void (*launcher_died)(void);
-    bool running;
-    pthread_t thread;
+    wsag_thread_t thread;
 
     pthread_mutex_t watching;
     apr_pool_t *pool;    /* of the table alone, since any thread may grow it */
@@ -62,9 +61,9 @@ static void *report_ends(void *object)
 static void stop(void *object)
 {
     wsag_watcher_t *watcher = object;
-    if (watcher->running) {
+    if (watcher->thread.started) {
         eventfd_write(watcher->quit, 1);
-        pthread_join(watcher->thread, NULL);
+        wsag_thread_join(&watcher->thread);
     }
     for (apr_hash_index_t *at = apr_hash_first(NULL, watcher->watches); at;
          at = apr_hash_next(at)) {
@@ -103,14 +102,14 @@ static wsag_error_t *remember(wsag_watcher_t *watcher, const char *id, int descr
     return err;
 }
 
-wsag_error_t *wsag_watcher_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+wsag_error_t *wsag_watcher_thread(wsag_thread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(thread, NULL, run, argument);
+    wsag_error_t *err = wsag_thread_start(thread, run, argument, "watching jobs");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure ? wsag_error_system(failure, "cannot start a thread to watch jobs") : NULL;
+    return err;
 }
 
 wsag_error_t *wsag_watcher_start(wsag_watcher_t **result, pid_t launcher, void (*died)(void),
@@ -129,9 +128,7 @@ wsag_error_t *wsag_watcher_start(wsag_watcher_t **result, pid_t launcher, void (
         return wsag_error_system(errno, "cannot watch jobs");
     if (died)
         WSAG_TRY(remember(watcher, "", (int)syscall(SYS_pidfd_open, launcher, 0)));
-    WSAG_TRY(wsag_watcher_thread(&watcher->thread, report_ends, watcher));
-    watcher->running = true;
-    return NULL;
+    return wsag_watcher_thread(&watcher->thread, report_ends, watcher);
 }
 
 void wsag_watcher_listen(wsag_watcher_t *watcher, wsag_job_ended_fn *ended, void *listener)

@@ -2,8 +2,7 @@
 #ifndef WSAG_JOBS_WATCHER_H
 #define WSAG_JOBS_WATCHER_H
 
-#include <pthread.h>
-
+#include "base/thread.h"
 #include "jobs/record.h"
 
 typedef struct wsag_watcher_t wsag_watcher_t;
@@ -20,6 +19,6 @@ void wsag_watcher_listen(wsag_watcher_t *watcher, wsag_job_ended_fn *ended, void
 wsag_error_t *wsag_watcher_add(wsag_watcher_t *watcher, wsag_job_record_t *record);
 
 /** Start a thread that takes none of the daemon's signals. */
-wsag_error_t *wsag_watcher_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+wsag_error_t *wsag_watcher_thread(wsag_thread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

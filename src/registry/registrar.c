@@ -5,6 +5,7 @@
 #include "agreement/duty.h"
 #include "base/log.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "registry/reputation.h"
 #include "registry/tariff.h"
 #include "remote/dialer.h"
@@ -36,8 +37,7 @@ struct wsag_registrar_t {
     wsag_core_t *core;
     pthread_mutex_t lock;
     pthread_cond_t dismissal;
-    pthread_t thread;
-    bool started;
+    wsag_thread_t thread;
     atomic_bool dismissed;
 
     /* The thread's own. */
@@ -275,14 +275,11 @@ wsag_error_t *wsag_registrar_rouse(wsag_registrar_t *registrar, apr_pool_t *scra
     wsag_error_t *err = wsag_store_sites(&sites, db, WSAG_SITE_REGISTRY, scratch_pool);
     wsag_store_end_reading(core->store, db);
     WSAG_TRY(err);
-    int status = 0;
     pthread_mutex_lock(&registrar->lock);
-    if ((sites->nelts || core->peers) && !registrar->started && !registrar->dismissed) {
-        status = pthread_create(&registrar->thread, NULL, keep_leases, registrar);
-        registrar->started = !status;
-    }
+    if ((sites->nelts || core->peers) && !registrar->thread.started && !registrar->dismissed)
+        err = wsag_thread_start(&registrar->thread, keep_leases, registrar, "the registrar");
     pthread_mutex_unlock(&registrar->lock);
-    return status ? wsag_error_system(status, "cannot start the registrar") : NULL;
+    return err;
 }
 
 void wsag_registrar_dismiss(wsag_registrar_t *registrar)
@@ -291,13 +288,12 @@ void wsag_registrar_dismiss(wsag_registrar_t *registrar)
     registrar->dismissed = true;
     pthread_cond_signal(&registrar->dismissal);
     pthread_mutex_unlock(&registrar->lock);
-    if (registrar->started)
-        pthread_join(registrar->thread, NULL);
+    wsag_thread_join(&registrar->thread);
 }
 
 void wsag_registrar_stop(wsag_registrar_t *registrar)
 {
-    if (!registrar->started)
+    if (!registrar->errands)
         return;
     for (apr_hash_index_t *at = apr_hash_first(NULL, registrar->errands); at;
          at = apr_hash_next(at)) {

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "remote/message.h"
 
 /* The calls of one wsag_dial_begin. */
@@ -35,7 +36,7 @@ struct wsag_dialer_t {
     leg_t *arrived; /* newest first */
     bool stopped;
     CURLM *multi; /* once there is a thread */
-    pthread_t thread;
+    wsag_thread_t thread;
 
     /* The rest is its thread's. */
     leg_t *legs; /* oldest first */
@@ -178,11 +179,13 @@ static wsag_error_t *ensure_thread(wsag_dialer_t *dialer)
         return wsag_errorf(WSAG_ERR_UNAVAILABLE, "libcurl cannot start");
     curl_multi_setopt(dialer->multi, CURLMOPT_MAXCONNECTS, (long)WSAG_MOST_DIALS);
     curl_multi_setopt(dialer->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)WSAG_MOST_DIALS);
-    if (!pthread_create(&dialer->thread, NULL, run, dialer))
+    wsag_error_t *err = wsag_thread_start(&dialer->thread, run, dialer, "calls to other sites");
+    if (!err)
         return NULL;
     curl_multi_cleanup(dialer->multi);
     dialer->multi = NULL;
-    return wsag_errorf(WSAG_ERR_UNAVAILABLE, "cannot start a thread for calls to other sites");
+    err->code = WSAG_ERR_UNAVAILABLE; /* so that callers try again */
+    return err;
 }
 
 /* All of them or none, since the first to be handed over takes their pool with it. */
@@ -257,6 +260,6 @@ void wsag_dialer_stop(wsag_dialer_t *dialer)
     if (!has_thread)
         return;
     curl_multi_wakeup(dialer->multi);
-    pthread_join(dialer->thread, NULL);
+    wsag_thread_join(&dialer->thread);
     curl_multi_cleanup(dialer->multi);
 }

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "matching/options.h"
 #include "matching/proposal.h"
 #include "remote/queries.h"
@@ -24,7 +25,7 @@ struct wsag_matchmaker_t {
     wsag_store_t *store;
     wsag_dialer_t *dialer;
     const char *name;
-    pthread_t ticker;
+    wsag_thread_t ticker;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t rung;
@@ -176,9 +177,7 @@ wsag_error_t *wsag_matchmaker_start(wsag_matchmaker_t **result,
     options.carry = carry;
     options.carrier = matchmaker;
     matchmaker->node = wsag_node_create(&options, pool);
-    int status = pthread_create(&matchmaker->ticker, NULL, tick, matchmaker);
-    if (status)
-        return wsag_error_system(status, "cannot start a thread for matching");
+    WSAG_TRY(wsag_thread_start(&matchmaker->ticker, tick, matchmaker, "matching"));
     *result = matchmaker;
     return NULL;
 }
@@ -191,7 +190,7 @@ void wsag_matchmaker_stop(wsag_matchmaker_t *matchmaker)
     matchmaker->stopped = true;
     pthread_cond_signal(&matchmaker->rung);
     pthread_mutex_unlock(&matchmaker->lock);
-    pthread_join(matchmaker->ticker, NULL);
+    wsag_thread_join(&matchmaker->ticker);
 }
 
 static void tell(void *waiter, const wsag_echo_t *answer)

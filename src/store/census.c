@@ -83,11 +83,6 @@ wsag_error_t *wsag_store_census(wsag_census_t *census, wsag_db_t *db)
     return count_uncovered(census, db, INT64_MAX);
 }
 
-static void keep_number(void *number, const wsag_sql_value_t *columns)
-{
-    *(int64_t *)number = columns[0].number;
-}
-
 /* It ends at an agreement that is never erased, or a new one could get a key that is covered. */
 wsag_error_t *wsag_store_census_step(int64_t *key, wsag_db_t *db)
 {
@@ -95,7 +90,7 @@ wsag_error_t *wsag_store_census_step(int64_t *key, wsag_db_t *db)
     return wsag_db_scan(db,
                         "SELECT key FROM agreements WHERE key >= " COVERED " + ?1 "
                         "AND (synchronous = 0 OR observed > 0) ORDER BY key LIMIT 1",
-                        WSAG_ARGS(WSAG_NUMBER(STEP)), keep_number, key);
+                        WSAG_ARGS(WSAG_NUMBER(STEP)), wsag_keep_number, key);
 }
 
 /* Only the total of the sums that are not by state counts, so any one row may take those. */

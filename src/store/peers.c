@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "store/libpq.h"
 #include "store/table.h"
 
@@ -36,7 +37,7 @@ struct wsag_peers_t {
     _Atomic(const char *) prices;
     atomic_int beats_apart; /* for which those have not been the site's */
     int timer;
-    pthread_t thread;
+    wsag_thread_t thread;
 
     pthread_mutex_t lock;
     wsag_peers_listener_t listener;
@@ -310,7 +311,7 @@ static void leave(void *argument)
     wsag_peers_t *peers = argument;
     peers->leaving = true;
     beat_from_now(peers);
-    pthread_join(peers->thread, NULL);
+    wsag_thread_join(&peers->thread);
 }
 
 wsag_error_t *wsag_peers_join(wsag_peers_t **result, const char **url,
@@ -332,9 +333,7 @@ wsag_error_t *wsag_peers_join(wsag_peers_t **result, const char **url,
     WSAG_TRY(introduce(peers, pool));
     timerfd_settime(peers->timer, 0, &(struct itimerspec){{0, BEAT * 1000}, {0, BEAT * 1000}},
                     NULL);
-    int status = pthread_create(&peers->thread, NULL, keep_in_touch, peers);
-    if (status)
-        return wsag_error_system(status, "cannot start a thread to hear other daemons");
+    WSAG_TRY(wsag_thread_start(&peers->thread, keep_in_touch, peers, "hearing other daemons"));
     wsag_pool_own(pool, peers, leave);
     return NULL;
 }

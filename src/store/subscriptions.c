@@ -158,11 +158,6 @@ static void add_to_audience(void *reader, const wsag_sql_value_t *columns)
         add_listener(audience->idle, columns);
 }
 
-static void keep_number(void *number, const wsag_sql_value_t *columns)
-{
-    *(int64_t *)number = columns[0].number;
-}
-
 wsag_error_t *wsag_store_post_auction_event(apr_array_header_t *listeners, wsag_db_t *db,
                                             wsag_auction_event_t *event)
 {
@@ -183,7 +178,7 @@ wsag_error_t *wsag_store_post_auction_event(apr_array_header_t *listeners, wsag_
                           "SELECT coalesce(max(revision), 0) FROM auction_events "
                           "WHERE auction = ?1 AND addressee = ?2",
                           WSAG_ARGS(WSAG_NUMBER(event->auction), WSAG_STRING(event->addressee)),
-                          keep_number, &cursor.revision));
+                          wsag_keep_number, &cursor.revision));
     for (int i = first; i < listeners->nelts; i++) {
         cursor.subscription = APR_ARRAY_IDX(listeners, i, wsag_listener_t).key;
         WSAG_TRY(wsag_store_add_cursor(db, &cursor));

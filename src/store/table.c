@@ -223,6 +223,11 @@ wsag_error_t *wsag_db_strings(apr_array_header_t *strings, wsag_db_t *db, const 
     return wsag_db_scan(db, sql, arguments, add_string, strings);
 }
 
+void wsag_keep_number(void *number, const wsag_sql_value_t *columns)
+{
+    *(int64_t *)number = columns[0].number;
+}
+
 static void add_number(void *numbers, const wsag_sql_value_t *columns)
 {
     APR_ARRAY_PUSH((apr_array_header_t *)numbers, int64_t) = columns[0].number;

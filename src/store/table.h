@@ -81,6 +81,9 @@ wsag_error_t *wsag_db_run(wsag_db_t *db, const char *sql, wsag_arguments_t argum
 wsag_error_t *wsag_db_scan(wsag_db_t *db, const char *sql, wsag_arguments_t arguments,
                            wsag_row_fn *row, void *reader);
 
+/** A `row` that sets an int64_t to the first column. */
+void wsag_keep_number(void *number, const wsag_sql_value_t *columns);
+
 /** Append the first column of each row to `strings`. */
 wsag_error_t *wsag_db_strings(apr_array_header_t *strings, wsag_db_t *db, const char *sql,
                               wsag_arguments_t arguments);

@@ -19,8 +19,7 @@ typedef struct followed_t {
 struct wsag_follower_t {
     wsag_phases_fn *ask;
     void *asker;
-    bool running;
-    pthread_t thread;
+    wsag_thread_t thread;
 
     pthread_mutex_t lock;
     pthread_cond_t stirred;
@@ -100,8 +99,7 @@ static void stop(void *object)
     follower->quit = true;
     pthread_cond_signal(&follower->stirred);
     pthread_mutex_unlock(&follower->lock);
-    if (follower->running)
-        pthread_join(follower->thread, NULL);
+    wsag_thread_join(&follower->thread);
     for (apr_hash_index_t *at = apr_hash_first(NULL, follower->jobs); at; at = apr_hash_next(at))
         free(apr_hash_this_val(at));
     apr_pool_destroy(follower->pool);
@@ -119,9 +117,7 @@ wsag_error_t *wsag_follower_start(wsag_follower_t **result, wsag_phases_fn *ask,
                                   .reporting = PTHREAD_MUTEX_INITIALIZER};
     follower->jobs = apr_hash_make(follower->pool);
     wsag_pool_own(pool, follower, stop);
-    WSAG_TRY(wsag_watcher_thread(&follower->thread, follow, follower));
-    follower->running = true;
-    return NULL;
+    return wsag_watcher_thread(&follower->thread, follow, follower);
 }
 
 void wsag_follower_listen(wsag_follower_t *follower, wsag_job_ended_fn *changed, void *listener)
