@@ -140,6 +140,7 @@ static void read_note(wsag_ration_t *ration)
 wsag_confinement_t wsag_ration_begin(wsag_ration_t *ration)
 {
     read_note(ration);
+    ration->size_is_final = false;
     ration->cpu_time_before = wsag_cgroup_cpu_time(&ration->note.group);
     return confinement_of(ration);
 }
@@ -243,8 +244,8 @@ static const char *read_meter_afresh(wsag_ration_t *ration, apr_pool_t *pool)
     if (ration->asked) /* that reading began while the job still ran */
         wsag_ration_read_meter(ration, pool);
     ask_meter(ration);
-    return await_meter(ration, LAST_READING_MILLISECONDS) ? wsag_ration_read_meter(ration, pool)
-                                                          : NULL;
+    ration->size_is_final = await_meter(ration, LAST_READING_MILLISECONDS);
+    return ration->size_is_final ? wsag_ration_read_meter(ration, pool) : NULL;
 }
 
 const char *wsag_ration_verdict(wsag_ration_t *ration, apr_pool_t *pool)
@@ -258,7 +259,8 @@ bool wsag_ration_reclaim(wsag_ration_t *ration, apr_pool_t *pool)
 {
     if (ration->meter < 0)
         return false;
-    read_meter_afresh(ration, pool);
+    if (!ration->size_is_final)
+        read_meter_afresh(ration, pool);
     int64_t room = wsag_tree_room(ration->record->file);
     if (room >= 0 && ration->size == WSAG_TREE_UNMEASURABLE)
         return false;

@@ -20,6 +20,7 @@ typedef struct wsag_ration_t {
     int64_t room_at_start;  /* on the disk */
     int64_t size;           /* of the workspace, at the last reading */
     int64_t size_with_room; /* at the last one when the disk was not nearly full */
+    bool size_is_final;     /* that reading began after the command had ended */
     int changes;            /* readable when wsag_ration_reload is due; or -1 */
     int meter;              /* readable when wsag_ration_read_meter is; or -1 */
     int seats;              /* the file whose locks say which jobs are on which CPU; or -1 */
