@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "jobs/confinement.h"
 #include "jobs/enclosure.h"
 #include "jobs/process.h"
@@ -139,6 +140,19 @@ static void lower_limit(int resource, rlim_t value)
     setrlimit(resource, &limit);
 }
 
+/* A script whose interpreter is missing fails as if it were missing itself. */
+static void explain_absence(const char *path)
+{
+    char head[200] = "";
+    int file = strchr(path, '/') ? open(path, O_RDONLY) : -1;
+    if (file < 0 || read(file, head, sizeof head - 1) < 0 || !wsag_starts_with(head, "#!"))
+        return;
+    bool has_return = head[strcspn(head, "\r\n")] == '\r';
+    snprintf(report->failure, sizeof report->failure, "cannot run '%.200s': %s", path,
+             has_return ? "its lines end with CR, as Windows saves them; convert them to LF"
+                        : "the interpreter that its first line names is missing");
+}
+
 static void become_command(const wsag_order_t *order, const stream_t *streams)
 {
     int kept[] = {streams[0].descriptor, streams[1].descriptor, streams[2].descriptor};
@@ -156,6 +170,8 @@ static void become_command(const wsag_order_t *order, const stream_t *streams)
     }
     int exit_code = errno == ENOENT ? WSAG_EXIT_NOT_FOUND : WSAG_EXIT_CANNOT_RUN;
     fail(exit_code, "run", order->arguments[0]);
+    if (exit_code == WSAG_EXIT_NOT_FOUND)
+        explain_absence(order->arguments[0]);
     _exit(exit_code);
 }
 

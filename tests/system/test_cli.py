@@ -192,6 +192,13 @@ def test_waiting_gives_the_jobs_streams_and_exit_code(admin):
     assert admin.json("audit")["findings"] == []
 
 
+@pytest.mark.parametrize("text, cause", [(b"#!/bin/sh\r\ntrue\r\n", "lines end with CR"), (b"#!/no/such\n", "the interpreter")])
+def test_a_script_that_is_there_is_not_called_missing(admin, tmp_path, text, cause):
+    (script := tmp_path / "script").write_bytes(text)
+    script.chmod(0o755)
+    assert cause in admin("run", "--upload", script, "--wait", "./script", code=127).err
+
+
 def test_arguments_and_variables_arrive_as_typed(admin):
     chance = random.Random(1)
     pieces = [*" \t\n\r<>&\"'\\$%-é€😀\x7f\x85", "]]>", "&amp;", "<!--", "\r\n"]
