@@ -27,11 +27,22 @@ wsag_chain_t *wsag_chain_make(apr_pool_t *pool)
     return chain;
 }
 
+/* OpenSSL takes such a text for one line. */
+static wsag_error_t *check_line_ends(const char *pem, const char *what)
+{
+    const char *end = strstr(pem, "-----\r");
+    return end && !strchr("\r\n", end[strlen("-----\r")])
+               ? wsag_errorf(WSAG_ERR_INVALID,
+                             "the lines of %s end with CR alone; save it with LF or CR LF", what)
+               : NULL;
+}
+
 wsag_error_t *wsag_chain_read(wsag_chain_t **chain, const char *pem, const char *what,
                               apr_pool_t *pool)
 {
-    BIO *input = BIO_new_mem_buf(pem, -1);
     *chain = wsag_chain_make(pool);
+    WSAG_TRY(check_line_ends(pem, what));
+    BIO *input = BIO_new_mem_buf(pem, -1);
     for (X509 *certificate; (certificate = PEM_read_bio_X509(input, NULL, NULL, ""));)
         sk_X509_push(*chain, certificate);
     bool ended = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
@@ -77,6 +88,7 @@ wsag_text_t *wsag_x509_encode(const X509 *certificate, apr_pool_t *pool)
 wsag_error_t *wsag_key_read(EVP_PKEY **key, const X509 *certificate, const char *pem,
                             const char *what, apr_pool_t *pool)
 {
+    WSAG_TRY(check_line_ends(pem, what));
     BIO *input = BIO_new_mem_buf(pem, -1);
     *key = PEM_read_bio_PrivateKey(input, NULL, NULL, "");
     wsag_pool_own(pool, *key, free_key);

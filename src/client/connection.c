@@ -8,6 +8,7 @@
 #include <openssl/x509v3.h>
 
 #include "auth/x509.h"
+#include "base/file.h"
 #include "base/letters.h"
 #include "base/namespaces.h"
 #include "gen/soap11.h"
@@ -17,6 +18,7 @@ enum {
     DEFAULT_PATIENCE = 10,
     LONGEST_TIMEOUT = 24 * 60 * 60,
     LONGEST_CREDENTIALS = 190, /* gSOAP encodes them in a fixed buffer */
+    LARGEST_PEM = 16 * 1024 * 1024,
     LARGEST_REPLY = 64 * 1024 * 1024,
 };
 
@@ -62,6 +64,18 @@ static int note_distrust(int trusted, X509_STORE_CTX *store)
     return trusted;
 }
 
+/* OpenSSL does not say why it has refused a file. */
+static wsag_error_t *explain_refusal(const char *path)
+{
+    apr_pool_t *pool = wsag_pool_create(NULL);
+    wsag_text_t *pem;
+    wsag_chain_t *chain;
+    wsag_error_t *err = wsag_file_read(&pem, path, LARGEST_PEM, pool);
+    err = err ? err : wsag_chain_read(&chain, pem->data, path, pool);
+    apr_pool_destroy(pool);
+    return err ? err : wsag_errorf(WSAG_ERR_INVALID, "%s holds no usable certificate", path);
+}
+
 /* OpenSSL checks the name: gSOAP's own check lets a wildcard span labels, and takes a common name
  * where the alternative names do not match. */
 static wsag_error_t *set_up_tls(wsag_client_t *client, const char *ca_file)
@@ -74,8 +88,10 @@ static wsag_error_t *set_up_tls(wsag_client_t *client, const char *ca_file)
         return wsag_error_system(errno, "cannot read %s", ca_file);
     soap->fsslverify = note_distrust;
     if (soap_ssl_client_context(soap, flags, NULL, NULL, ca_file, NULL, NULL))
-        return wsag_errorf(WSAG_ERR_INVALID, "%s holds no certificate in PEM form",
-                           ca_file ? ca_file : "the system's list of authorities");
+        return ca_file ? explain_refusal(ca_file)
+                       : wsag_errorf(
+                             WSAG_ERR_INVALID,
+                             "the system's list of authorities holds no certificate in PEM form");
     SSL_CTX_set_app_data(soap->ctx, client);
     SSL_CTX_set_quiet_shutdown(soap->ctx, 1); /* or closing waits for a site that has hung */
     soap_set_endpoint(soap, client->site);
@@ -94,8 +110,7 @@ static wsag_error_t *load_certificate(SSL_CTX *context, const char *certificate,
         return wsag_error_system(errno, "cannot read %s", key);
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or OpenSSL asks at the terminal */
     if (!SSL_CTX_use_certificate_chain_file(context, certificate))
-        return wsag_errorf(WSAG_ERR_INVALID, "%s holds no usable certificate in PEM form",
-                           certificate);
+        return explain_refusal(certificate);
     if (!SSL_CTX_use_PrivateKey_file(context, key, SSL_FILETYPE_PEM) ||
         !SSL_CTX_check_private_key(context))
         return wsag_errorf(WSAG_ERR_INVALID,

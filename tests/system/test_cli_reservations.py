@@ -320,7 +320,10 @@ def test_logging_in_with_a_certificate(person, admin, site, tmp_path):
     assert "no user's here" in person(*login, stranger, "--key", strange_key, code=1).err
     for wrong in (strange_key, locked, certificate):
         assert f"{wrong} does not hold the certificate's key" in person(*login, certificate, "--key", wrong, code=2).err
-    assert "no usable certificate" in person(*login, key, code=2).err
+    assert "holds no certificate" in person(*login, key, code=2).err
+    (old_mac := tmp_path / "mac.pem").write_bytes(certificate.read_bytes().replace(b"\n", b"\r"))
+    assert "CR alone" in person(*login, old_mac, "--key", key, code=2).err
+    assert "CR alone" in person("login", site.address, "--ca", old_mac, "--cert", certificate, "--key", key, code=2).err
     assert "not both" in person(*login, certificate, "--user", "carol", code=2).err
     assert "not logged in" in person("whoami", code=2).err
 

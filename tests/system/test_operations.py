@@ -140,6 +140,8 @@ def test_certificates_are_rotated_under_open_connections(site, user, tmp_path):
         (own.pem.read_text(), first[1], "server.key does not hold"),
         (expired, own.key.read_text(), "server.pem expired"),
         ("", "", "server.pem is not in PEM form"),
+        (first[0].replace("\n", "\r"), first[1], "the lines of server.pem end with CR alone"),
+        (first[0], first[1].replace("\n", "\r"), "the lines of server.key end with CR alone"),
     ]:
         assert re.search("keeping the old certificate.*" + words, install(chain, private))
         assert words in wsagd("check", site.path, code=1)
