@@ -318,9 +318,13 @@ static wsag_error_t *set(reading_t *reading, const char *section, const char *ke
         apr_table_set(reading->config->accounts, key, value);
         return NULL;
     }
+    bool is_section = false;
     for (size_t i = 0; i < WSAG_COUNT(settings); i++) {
         const setting_t *setting = &settings[i];
-        if (strcasecmp(section, setting->section) != 0 || strcasecmp(key, setting->key) != 0)
+        if (strcasecmp(section, setting->section) != 0)
+            continue;
+        is_section = true;
+        if (strcasecmp(key, setting->key) != 0)
             continue;
         if (reading->set_on_line[i] && !is_repeated(setting))
             return wsag_errorf(WSAG_ERR_INVALID, "'%s' was already set on line %d", key,
@@ -328,6 +332,8 @@ static wsag_error_t *set(reading_t *reading, const char *section, const char *ke
         reading->set_on_line[i] = reading->line;
         return wsag_error_wrapf(assign(reading, setting, value), "%s", key);
     }
+    if (*section && !is_section)
+        return wsag_errorf(WSAG_ERR_INVALID, "there is no section [%s]", section);
     return wsag_errorf(WSAG_ERR_INVALID, "there is no key '%s' in section [%s]", key, section);
 }
 

@@ -21,6 +21,17 @@ bool wsag_limit_is_time(const char *key)
            wsag_same(key, WSAG_LIMIT_QUOTA);
 }
 
+/* Resources may be declared further down, so a misspelt time shows only by its value. */
+static wsag_error_t *read_amount(wsag_limit_t *limit, const char *value)
+{
+    wsag_error_t *err = wsag_amount_parse(&limit->most, limit->key, value);
+    wsag_error_t *is_no_time = err ? wsag_span_parse(&limit->most, value) : NULL;
+    if (!is_no_time)
+        return wsag_error_wrapf(err, "only length, lead and quota take a time");
+    wsag_error_clear(is_no_time);
+    return err;
+}
+
 wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, const char *value)
 {
     const wsag_limit_t *earlier = find(limits, limit.user, limit.key);
@@ -31,7 +42,7 @@ wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, con
     else if (wsag_limit_is_time(limit.key))
         WSAG_TRY(wsag_span_parse(&limit.most, value));
     else if (!wsag_same(value, "0"))
-        WSAG_TRY(wsag_amount_parse(&limit.most, limit.key, value));
+        WSAG_TRY(read_amount(&limit, value));
     APR_ARRAY_PUSH(limits, wsag_limit_t) = limit;
     return NULL;
 }

@@ -129,8 +129,8 @@ int main(int count, char **arguments)
     if (count - optind != 2 ||
         !(wsag_same(command, "init") || wsag_same(command, "serve") || migrates || checks) ||
         migrates != (target != NULL) || ((migrates || checks) && has_options))
-        return misused(
-            "expected 'init SITE', 'serve SITE', 'check SITE' or 'migrate SITE --to URL'");
+        return misused("expected 'init SITE', 'serve SITE', 'check SITE', 'backup SITE BACKUP', "
+                       "'restore BACKUP SITE' or 'migrate SITE --to URL'");
     bool configures =
         options.cpus || options.memory || options.adapter || options.store || options.host;
     if (wsag_same(command, "serve") ? configures : moved)

@@ -117,6 +117,8 @@ static void a_mistake_is_named_with_its_line(void)
     static const char *const cases[][2] = {
         {"[server]\n\nprot = 1", "conf:3: there is no key 'prot' in section [server]"},
         {"[server]\r\n\r\nprot = 1", "conf:3: there is no key"},
+        {"[resource]\ngpus = 2", "conf:2: there is no section [resource]"},
+        {"[limits]\nlenght = 1d", "conf:2: lenght: only length, lead and quota take a time"},
         {"port = 1", "conf:1: there is no key 'port'"},
         {"[server]\nport = 65536\nnonsense", "conf:2: port: '65536' is not a whole number"},
         {"[server]\nnonsense\nport = 0", "conf:2: expected [section] or key = value"},
