@@ -398,6 +398,11 @@ def with_remedies(n, violations=1):
     return watched_template("up").replace("</wsag:BusinessValueList>", f"<wsag:CustomBusinessValue>{remedy}</wsag:CustomBusinessValue>" * n + "</wsag:BusinessValueList>")
 
 
+def with_pattern(signs):
+    values = '<xs:enumeration value="standard"/><xs:enumeration value="premium"/>'
+    return renamed(template("service"), "patterned").replace(values, f'<xs:pattern value="standard{"x?" * signs}"/>')
+
+
 def agreed(make):
     """The template is published, and an offer for it is accepted."""
 
@@ -420,6 +425,7 @@ size("remedies of a guarantee", agreed(with_remedies))
 size("violations that a remedy counts", agreed(lambda n: with_remedies(1, n)))
 size("an expression", agreed(lambda n: watched_template("up and".ljust(n - 2) + "up")))
 size("nesting in an expression", agreed(lambda n: watched_template("(" * (n - 1) + "up" + ")" * (n - 1))), far=2000)
+size("the signs `?`, `*`, `{` and `(` in a pattern", agreed(with_pattern), far=10_000)
 
 # Offers
 
@@ -623,6 +629,7 @@ def plan(bench, *tasks, **more):
 
 
 size("tasks", lambda bench, n: plan(bench, *(flows.task(f"t{i}") for i in range(n))))
+size("a task's name", lambda bench, n: plan(bench, flows.task("a" * n)))
 size("restarts of a task", lambda bench, n: plan(bench, flows.task("a"), Restarts=n))
 
 
@@ -707,6 +714,7 @@ GRANT = {"Account": "partner", "Currency": "EUR", "Amount": 1}
 RESOURCE = elements(Name="node", Template="batch", Cpus=1, Memory=1)
 size("a grant's reference", lambda bench, n: administer(bench, "Grant", **GRANT, Reference="x" * n))
 size("a grant's reason", lambda bench, n: administer(bench, "Grant", **GRANT, Reference=bench.name(), Reason="x" * n))
+size("the name of a catalogue's resource", lambda bench, n: administer(bench, "AddToCatalogue", Resource=re.sub("Name>[^<]+", "Name>" + "a" * n, RESOURCE, count=1)))
 size("applications of a catalogue's resource", lambda bench, n: administer(bench, "AddToCatalogue", Resource=RESOURCE + numbered(elements(Application="a#"), n)))
 size("members set at once", lambda bench, n: bench.ask(GROUPS, "SetGroupMembers", elements(Group="group") + numbered(elements(Member=elements(Name="m#")), n), bench.admin))
 size(
@@ -784,6 +792,10 @@ size("a line", settings(lambda n: "[metrics]\nreader =".ljust(n + 9) + "a"))
 size("counted resources", settings(lambda n: "[resources]\n" + numbered("r# = 1\n", n)), says="32")
 size("categories", settings(lambda n: numbered("[category c#]\ncpus = 1..\n", n)), far=20_000)
 size("peaks of a resource's price", settings(lambda n: "[price cpus]\nprice = 1\n" + "peak = 09:00-17:00 2\n" * n))
+size("a resource's price", settings(lambda n: f"[price cpus]\nprice = {n}"), far=10**9)
+size("hops of a search", settings(lambda n: f"[matching]\nhops = {n}"))
+size("the time-out of a search", settings(lambda n: f"[matching]\nenabled = yes\ntimeout = {n}s"))
+size("auctions for one job", settings(lambda n: f"[drive]\nrounds = {n}"))
 size("proposals to sell", settings(lambda n: "[matching]\nenabled = yes\n" + numbered("sell = a#\n", n)))
 
 
