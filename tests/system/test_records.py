@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import glob
 import re
 import shutil
 import socket
@@ -16,6 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 from api import Visitor, log_in
 from bookings import claim_offer, moment, reservation_offer, seconds_of, soon
+from clocks import clock_ahead
 from guilds import ANY_PORT, introduce
 from receivers import HOOKS, WEBHOOK, Receiver
 from sites import ON_SQLITE, Site, eventually, read, wsagd
@@ -339,9 +339,7 @@ def test_a_job_that_ran_after_the_backup_is_settled_by_its_record_however_late(n
     wsagd("restore", backup, site.path)
     (old / "jobs").rename(site.path / "jobs")
 
-    [faketime] = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-    after_the_reservation = {"LD_PRELOAD": faketime, "FAKETIME": "+2h", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
-    site.start(after_the_reservation | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
+    site.start(clock_ahead("2h"))  # past the reservation
     assert user.wait(job)["JobPhase"] == "exited" and user.output(job) == "once\n"
     assert [site.show(job)[sum] for sum in ("charged", "penalty")] == [first["charged"], "0.00"]
 
