@@ -84,6 +84,17 @@ static void print_user(const wsag_cli_t *cli, const wsag_record_t *user, const c
                          wsag_record_text(wsag_record_item(user, "attributes", i), NULL));
 }
 
+static wsag_error_t *advise_authority(wsag_error_t *err, wsag_cli_t *cli)
+{
+    if (!err || wsag_cli_option(cli, "ca") ||
+        !wsag_starts_with(err->message, "the certificate of "))
+        return err;
+    wsag_error_t *advised =
+        wsag_errorf(err->code, "%s\ngive the site's ca.pem with --ca", err->message);
+    wsag_error_clear(err);
+    return advised;
+}
+
 static wsag_error_t *log_in(wsag_cli_t *cli)
 {
     const char *address = wsag_trim(cli->operands[0], cli->pool);
@@ -95,7 +106,7 @@ static wsag_error_t *log_in(wsag_cli_t *cli)
     WSAG_TRY(wsag_cli_bad_input(cli, read_credentials(&login, cli)));
     WSAG_TRY(wsag_profile_connect(cli, &login));
     wsag_record_t **user = wsag_cli_record(cli->pool);
-    WSAG_TRY(wsag_client_whoami(user, cli->client));
+    WSAG_TRY(advise_authority(wsag_client_whoami(user, cli->client), cli));
     WSAG_TRY(wsag_cli_bad_input(cli, wsag_profile_save(cli, &login)));
     print_user(cli, *user, login.address);
     wsag_output_note(cli, "saved as profile '%s'", wsag_profile_name(cli));

@@ -137,6 +137,8 @@ def test_a_profile_is_private_and_the_token_is_never_shown(person, admin, site, 
     ca = tmp_path / "copy.pem"
     ca.write_bytes((site.path / "ca.pem").read_bytes())
     person.log_in(site.address, ca, "bea", b"wrong", code=1)
+    (tmp_path / "token").write_text(token)
+    assert "with --ca" in person("login", site.address, "--user", "bea", "--token-file", tmp_path / "token", code=1).err
     assert not (tmp_path / ".config").exists()
 
     as_saved_on_windows = b"\xef\xbb\xbf" + token.strip().encode() + b"\r\n"
