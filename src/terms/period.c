@@ -69,7 +69,7 @@ wsag_error_t *wsag_period_parse(wsag_periods_t *period, const char *text)
     WSAG_TRY(wsag_duration_parse(&period->count, text));
     if (!period->count)
         return wsag_errorf(WSAG_ERR_INVALID, "the TimeInterval has no length");
-    if (!strpbrk(strchrnul(text, 'T'), "123456789"))
+    if (period->count % WSAG_DAY == 0 && !strpbrk(strchrnul(text, 'T'), "123456789"))
         *period = (wsag_periods_t){WSAG_PERIOD_DAYS, period->count / WSAG_DAY};
     return NULL;
 }

@@ -191,6 +191,8 @@ static void calendars_have_short_months_and_daylight_saving(void)
         {"P1D", "America/Havana", "2027-11-07T12:00:00Z", "2027-11-07T04:00:00Z", "1d1h"},
         {"P1D", "Asia/Kolkata", "2027-06-01T18:30:00Z", "2027-06-01T18:30:00Z", "1d"},
         {"PT24H", "Europe/Berlin", "2030-03-31T12:00:00Z", "2030-03-31T00:00:00Z", "1d"},
+        {"P0.25D", "Europe/Berlin", "2030-03-31T13:00:00Z", "2030-03-31T12:00:00Z", "6h"},
+        {"P1.5D", "UTC", "1970-01-02T13:00:00Z", "1970-01-02T12:00:00Z", "1d12h"},
     };
     for (size_t i = 0; i < WSAG_COUNT(cases); i++) {
         wsag_periods_t period;
