@@ -73,6 +73,7 @@ static wsag_error_t *admit(wsag_case_t *item, wsag_quote_t *quote)
     agreement->undecided =
         !agreement->synchronous && !quote->importer && item->step->core->config->manual_decisions;
     agreement->uncommitted = agreement->hold != 0;
+    WSAG_TRY(wsag_check_intake(item, quote->owner));
     if (!quote->held_by_site)
         WSAG_TRY(wsag_check_holds(item, quote->owner));
     WSAG_TRY(wsag_relate(&parents, item, quote->owner, &contract->relations));
@@ -88,6 +89,7 @@ static wsag_error_t *admit(wsag_case_t *item, wsag_quote_t *quote)
     else if (agreement->kind != WSAG_KIND_SERVICE)
         WSAG_TRY(find_slot(item));
     WSAG_TRY(wsag_admit(item));
+    wsag_count_intake(item, quote->owner);
     return wsag_relations_save(item, parents, contract->relations.claimants);
 }
 

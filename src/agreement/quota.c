@@ -1,9 +1,14 @@
 /* Bookings are measured in time of the whole site: half of any resource for two days is one day. */
 #include "agreement/quota.h"
 
+#include "base/size.h"
+
+#define INTAKE_PERIOD (30 * WSAG_DAY)
+
 enum {
     FEW_BOOKINGS = 1000, /* which can be read for every offer */
-    REST_PER_BOOKING = WSAG_SECOND / 10000
+    REST_PER_BOOKING = WSAG_SECOND / 10000,
+    RECORD_BYTES = 2048 /* of an agreement in the store, besides its offer */
 };
 
 /* Counting reads all of a user's bookings, so it is done only when this says that it may matter. */
@@ -12,6 +17,9 @@ typedef struct tally_t {
     double at_most;              /* what was counted, and all that was let through since */
     apr_time_t counted;
     apr_interval_time_t rest; /* so that refused offers cannot keep the writer counting */
+
+    double intake; /* bytes, as of `taken_in` */
+    apr_time_t taken_in;
 } tally_t;
 
 struct wsag_quotas_t {
@@ -70,9 +78,10 @@ static wsag_error_t *count(tally_t *tally, wsag_step_t *step, const char *owner)
         apr_interval_time_t left = booking->slot_end - WSAG_MAX(booking->slot_start, step->now);
         largest = WSAG_MAX(largest, share_of(booking, step->core->config) * (double)left);
     }
-    *tally =
-        (tally_t){step->core->config, total + largest, step->now,
-                  bookings->nelts > FEW_BOOKINGS ? (int64_t)bookings->nelts * REST_PER_BOOKING : 0};
+    tally->config = step->core->config;
+    tally->at_most = total + largest;
+    tally->counted = step->now;
+    tally->rest = bookings->nelts > FEW_BOOKINGS ? (int64_t)bookings->nelts * REST_PER_BOOKING : 0;
     return NULL;
 }
 
@@ -119,4 +128,41 @@ wsag_error_t *wsag_check_quota(wsag_case_t *item, const wsag_user_t *owner)
                            in_words(tally->at_most, step->pool), in_words(added, step->pool));
     tally->at_most += added;
     return NULL;
+}
+
+static int64_t most_intake(const wsag_case_t *item, const wsag_user_t *owner)
+{
+    return wsag_limit_of(item->step->core->config->limits, owner->name, owner->admin,
+                         WSAG_LIMIT_INTAKE);
+}
+
+/* With this agreement. Time wears it down by the whole allowance in each period. */
+static double intake_with(const wsag_case_t *item, const tally_t *tally, int64_t most)
+{
+    double periods = (double)WSAG_MAX(0, item->step->now - tally->taken_in) / INTAKE_PERIOD;
+    return WSAG_MAX(0, tally->intake - periods * (double)most) + (double)strlen(item->new_offer) +
+           RECORD_BYTES;
+}
+
+wsag_error_t *wsag_check_intake(const wsag_case_t *item, const wsag_user_t *owner)
+{
+    apr_pool_t *pool = item->step->pool;
+    int64_t most = most_intake(item, owner);
+    if (most == WSAG_NEVER ||
+        intake_with(item, tally_of(item->step->core->quotas, owner), most) <= (double)most)
+        return NULL;
+    return wsag_errorf(WSAG_ERR_FORBIDDEN,
+                       "intake: your new agreements may take %s of the site's store in %s, and "
+                       "this one would pass that; the allowance comes back evenly",
+                       wsag_size_format(most, pool), wsag_span_format(INTAKE_PERIOD, pool));
+}
+
+void wsag_count_intake(const wsag_case_t *item, const wsag_user_t *owner)
+{
+    int64_t most = most_intake(item, owner);
+    if (most == WSAG_NEVER)
+        return;
+    tally_t *tally = tally_of(item->step->core->quotas, owner);
+    tally->intake = intake_with(item, tally, most);
+    tally->taken_in = item->step->now;
 }

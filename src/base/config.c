@@ -144,6 +144,7 @@ static const setting_t settings[] = {
     {"jobs", "cgroups", SWITCH, AT(cgroups), "yes", 0, 0},
     {"broker", "start_margin", SPAN, AT(broker_start_margin), "30s", 0, 0},
     {"broker", "patience", SPAN, AT(broker_patience), "10m", 0, 0},
+    {"broker", "holds", COUNT, AT(supplier_holds), "64", 2, 100000},
     {"slurm", "conf", TEXT, AT(slurm_conf), NULL, 0, 0},
     {"slurm", "partition", TEXT, AT(slurm_partition), NULL, 0, 0},
     {"slurm", "tag", TEXT, AT(slurm_tag), NULL, 0, 0},
@@ -243,9 +244,10 @@ static const char *lower_case(const char *text, apr_pool_t *pool)
 static wsag_error_t *declare_resource(apr_array_header_t *capacity, const char *name,
                                       const char *value)
 {
-    if (!wsag_is_resource_name(name) || wsag_limit_is_time(name))
-        return wsag_errorf(WSAG_ERR_INVALID, "a resource's name is a letter and up to 31 letters, "
-                                             "digits or _, and is not length, lead or quota");
+    if (!wsag_is_resource_name(name) || !wsag_limit_is_resource(name))
+        return wsag_errorf(WSAG_ERR_INVALID,
+                           "a resource's name is a letter and up to 31 letters, "
+                           "digits or _, and is not length, lead, quota or intake");
     if (wsag_demand_of(capacity, name))
         return wsag_errorf(WSAG_ERR_INVALID, "that resource is declared already, or is set under "
                                              "[capacity]");
@@ -275,10 +277,11 @@ static wsag_error_t *complete(wsag_config_t *config, const char *origin)
         config->keep = WSAG_MIN(config->keep, config->keep_agreements);
     for (int i = 0; i < config->limits->nelts; i++) {
         const wsag_limit_t *limit = &APR_ARRAY_IDX(config->limits, i, wsag_limit_t);
-        if (!wsag_limit_is_time(limit->key) && !wsag_demand_of(config->capacity, limit->key))
-            return wsag_errorf(WSAG_ERR_INVALID,
-                               "%s:%d: '%s' is not length, lead, quota or a resource of this site",
-                               origin, limit->line, limit->key);
+        if (wsag_limit_is_resource(limit->key) && !wsag_demand_of(config->capacity, limit->key))
+            return wsag_errorf(
+                WSAG_ERR_INVALID,
+                "%s:%d: '%s' is not length, lead, quota, intake or a resource of this site", origin,
+                limit->line, limit->key);
     }
     WSAG_TRY(wsag_prices_complete(&config->prices, config->capacity, origin));
     return wsag_categories_check(config->categories, config->capacity, origin);

@@ -150,6 +150,7 @@ typedef struct wsag_config_t {
 
     apr_interval_time_t broker_start_margin;
     apr_interval_time_t broker_patience;
+    int64_t supplier_holds;
 
     const char *slurm_conf;
     const char *slurm_partition;

@@ -2,7 +2,10 @@
 
 #include <strings.h>
 
-#define USUAL_QUOTA (30 * WSAG_DAY) /* the stock template's longest job, on the whole site */
+#include "base/size.h"
+
+#define USUAL_INTAKE (INT64_C(4) << 30) /* most of a million stock jobs */
+#define USUAL_QUOTA (30 * WSAG_DAY)     /* the stock template's longest job, on the whole site */
 
 static const wsag_limit_t *find(const apr_array_header_t *limits, const char *user, const char *key)
 {
@@ -19,6 +22,11 @@ bool wsag_limit_is_time(const char *key)
 {
     return wsag_same(key, WSAG_LIMIT_LENGTH) || wsag_same(key, WSAG_LIMIT_LEAD) ||
            wsag_same(key, WSAG_LIMIT_QUOTA);
+}
+
+bool wsag_limit_is_resource(const char *key)
+{
+    return !wsag_limit_is_time(key) && !wsag_same(key, WSAG_LIMIT_INTAKE);
 }
 
 /* Resources may be declared further down, so a misspelt time shows only by its value. */
@@ -41,6 +49,8 @@ wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, con
         limit.most = WSAG_NEVER;
     else if (wsag_limit_is_time(limit.key))
         WSAG_TRY(wsag_span_parse(&limit.most, value));
+    else if (wsag_same(limit.key, WSAG_LIMIT_INTAKE))
+        WSAG_TRY(wsag_size_parse(&limit.most, value));
     else if (!wsag_same(value, "0"))
         WSAG_TRY(read_amount(&limit, value));
     APR_ARRAY_PUSH(limits, wsag_limit_t) = limit;
@@ -55,5 +65,7 @@ int64_t wsag_limit_of(const apr_array_header_t *limits, const char *user, bool a
         limit = find(limits, NULL, key);
     if (limit)
         return limit->most;
+    if (!admin && wsag_same(key, WSAG_LIMIT_INTAKE))
+        return USUAL_INTAKE;
     return !admin && wsag_same(key, WSAG_LIMIT_QUOTA) ? USUAL_QUOTA : WSAG_NEVER;
 }

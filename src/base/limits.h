@@ -8,6 +8,7 @@
 #define WSAG_LIMIT_LENGTH "length"
 #define WSAG_LIMIT_LEAD "lead"
 #define WSAG_LIMIT_QUOTA "quota"
+#define WSAG_LIMIT_INTAKE "intake"
 
 /** One line of the configuration. */
 typedef struct wsag_limit_t {
@@ -20,11 +21,14 @@ typedef struct wsag_limit_t {
 /** Add to an array of wsag_limit_t. The value "none" lifts the limit. */
 wsag_error_t *wsag_limit_add(apr_array_header_t *limits, wsag_limit_t limit, const char *value);
 
-/** The user's own limit, or else everyone's, or else the default: WSAG_NEVER for all but the quota.
- */
+/** The user's own limit, or else everyone's, or else the default: WSAG_NEVER for all but the quota
+ * and the intake. */
 int64_t wsag_limit_of(const apr_array_header_t *limits, const char *user, bool admin,
                       const char *key);
 
 bool wsag_limit_is_time(const char *key);
+
+/** False for the keys above. */
+bool wsag_limit_is_resource(const char *key);
 
 #endif

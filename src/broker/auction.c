@@ -30,6 +30,8 @@ static wsag_error_t *write_asking(wsag_case_t *item, wsag_purchase_t *purchase)
 {
     wsag_part_t *stored, *part = &APR_ARRAY_IDX(purchase->lots, 0, wsag_part_lot_t).part;
     WSAG_TRY(wsag_store_part(&stored, item->step->db, part->reference, item->step->pool));
+    if (!stored)
+        WSAG_TRY(wsag_purchase_check_share(item, part->site));
     part->key = stored ? stored->key : 0;
     return wsag_store_save_part(item->step->db, part);
 }

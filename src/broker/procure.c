@@ -67,6 +67,8 @@ static wsag_error_t *hold(bool *held, wsag_purchase_t *purchase)
     if (wsag_lots_first_failure(purchase))
         return NULL;
     WSAG_TRY(wsag_purchase_record_asking(purchase));
+    if (wsag_lots_first_failure(purchase))
+        return NULL;
     wsag_lots_start_ties(purchase);
     *held = wsag_lots_call_until_firm(purchase) && wsag_lots_check_slots(purchase) &&
             check_starts(purchase) && wsag_lots_check_policy(purchase);

@@ -2,6 +2,7 @@
 
 #include "agreement/duty.h"
 #include "agreement/lifecycle.h"
+#include "broker/lots.h"
 #include "broker/parts.h"
 #include "trade/books.h"
 
@@ -67,10 +68,44 @@ wsag_error_t *wsag_purchase_abandon_parts(wsag_case_t *item)
     return NULL;
 }
 
+/* Nobody holds more than is then left, so one user gets half, the next a quarter, and so on. */
+wsag_error_t *wsag_purchase_check_share(const wsag_case_t *item, const char *site)
+{
+    const wsag_agreement_t *agreement = &item->agreement;
+    wsag_step_t *step = item->step;
+    wsag_user_t *owner;
+    if (!agreement->uncommitted && !agreement->undecided)
+        return NULL;
+    WSAG_TRY(wsag_store_user(&owner, step->db, agreement->owner, step->pool));
+    if (owner && owner->admin)
+        return NULL;
+    apr_array_header_t *holders = apr_array_make(step->pool, 8, sizeof(const char *));
+    int own = 0;
+    WSAG_TRY(wsag_store_holders_of_parts(holders, step->db, site));
+    WSAG_EACH (const char *const, holder, holders)
+        own += wsag_same(*holder, agreement->owner);
+    if (own + 1 < step->core->config->supplier_holds - holders->nelts)
+        return NULL;
+    return wsag_errorf(WSAG_ERR_LIMIT,
+                       "your pending offers have all your share of the broker's holds at %s, which "
+                       "is %d now; commit or terminate one",
+                       site, own);
+}
+
 static wsag_error_t *write_asking(wsag_case_t *item, wsag_purchase_t *purchase)
 {
     WSAG_TRY(wsag_purchase_abandon_parts(item));
-    return save_lots(item, purchase);
+    WSAG_EACH (wsag_part_lot_t, lot, purchase->lots) {
+        wsag_error_t *err = wsag_purchase_check_share(item, lot->part.site);
+        if (err && err->code == WSAG_ERR_LIMIT) {
+            wsag_lot_fail(lot, apr_pstrdup(purchase->pool, err->message));
+            wsag_error_clear(err);
+            break;
+        }
+        WSAG_TRY(err);
+        WSAG_TRY(wsag_store_save_part(item->step->db, &lot->part));
+    }
+    return NULL;
 }
 
 wsag_error_t *wsag_purchase_record_asking(wsag_purchase_t *purchase)

@@ -32,7 +32,8 @@ typedef struct wsag_purchase_t {
 typedef wsag_error_t *wsag_entry_fn(wsag_case_t *item, wsag_purchase_t *purchase);
 wsag_error_t *wsag_purchase_record(wsag_purchase_t *purchase, wsag_entry_fn *write);
 
-/** The lots are about to be asked for, in place of any parts that the agreement has. */
+/** The lots are about to be asked for, in place of any parts that the agreement has. One fails
+ * if it is past its owner's share. */
 wsag_error_t *wsag_purchase_record_asking(wsag_purchase_t *purchase);
 
 /** All are held. The agreement gets their slot, or the step fails with WSAG_ERR_NO_CAPACITY. */
@@ -46,6 +47,9 @@ wsag_error_t *wsag_purchase_record_failure(wsag_purchase_t *purchase);
 /* For such a step of one's own. */
 
 wsag_entry_fn wsag_purchase_write_holds;
+
+/** Fails with WSAG_ERR_LIMIT if it is a hold, and its owner may have no more parts held there. */
+wsag_error_t *wsag_purchase_check_share(const wsag_case_t *item, const char *site);
 
 /** Have the lots undone; or all the parts that the agreement has. */
 wsag_error_t *wsag_purchase_abandon_lots(wsag_step_t *step, wsag_purchase_t *purchase);

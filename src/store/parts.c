@@ -1,6 +1,7 @@
 #include "store/parts.h"
 
 #include "store/table.h"
+#include "terms/states.h"
 
 const char *const wsag_part_state_names[WSAG_PART_STATE_COUNT] = {
     [WSAG_PART_ASKED] = "asked",     [WSAG_PART_DENIED] = "asked",  [WSAG_PART_HELD] = "held",
@@ -83,6 +84,17 @@ wsag_error_t *wsag_store_has_active_parts(bool *has, wsag_db_t *db, const char *
     *has = false;
     return wsag_db_scan(db, "SELECT 1 FROM parts WHERE site = ?1 AND " IS_ACTIVE " LIMIT 1",
                         WSAG_ARGS(WSAG_STRING(site)), found, has);
+}
+
+wsag_error_t *wsag_store_holders_of_parts(apr_array_header_t *owners, wsag_db_t *db,
+                                          const char *site)
+{
+    return wsag_db_strings(
+        owners, db,
+        "SELECT a.owner FROM agreements a CROSS JOIN parts p WHERE a.state = ?1 "
+        "AND (a.uncommitted = 1 OR a.undecided = 1) AND p.agreement = a.key AND p.site = ?2 "
+        "AND p.abandoned = 0 AND p.state < 4",
+        WSAG_ARGS(WSAG_NUMBER(WSAG_PENDING), WSAG_STRING(site)));
 }
 
 wsag_error_t *wsag_store_check_parts(apr_array_header_t *findings, wsag_db_t *db)

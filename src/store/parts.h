@@ -83,6 +83,11 @@ wsag_error_t *wsag_store_active_parts(apr_array_header_t *references, wsag_db_t 
 
 wsag_error_t *wsag_store_has_active_parts(bool *has, wsag_db_t *db, const char *site);
 
+/** Append the owner's name for each part at a site of an offer that waits for its owner or for an
+ * administrator. */
+wsag_error_t *wsag_store_holders_of_parts(apr_array_header_t *owners, wsag_db_t *db,
+                                          const char *site);
+
 /** For the audit of a broker. */
 wsag_error_t *wsag_store_check_parts(apr_array_header_t *findings, wsag_db_t *db);
 

@@ -169,6 +169,8 @@ def numbered(pattern, n):
 TRIED_BY = {
     "silence on a connection": "test_http.py::test_an_idle_connection_is_dropped_but_a_parked_one_is_not",
     "requests of a user in a minute": "test_operations.py::test_a_user_who_sends_too_much_is_asked_to_wait",
+    "what a user's new agreements take of the store in 30 days": "test_limits.py::test_large_offers_use_up_a_users_intake",
+    "holds of a broker at one supplier, of which one user gets half": "test_broker.py::test_no_user_takes_all_of_the_brokers_holds_at_a_supplier",
 }
 
 

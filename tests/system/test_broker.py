@@ -345,6 +345,22 @@ def held(user, offer, name="Agreement/{*}Address"):
     return user.call(PENDING_FACTORY, hold_of(offer)).findtext("{*}" + name)
 
 
+def test_no_user_takes_all_of_the_brokers_holds_at_a_supplier(federation):
+    def hold(user, number):
+        start = soon(86400 + 600 * number)
+        return held(user, reservation_offer(start, start + 60, cpus=5))  # too large for north
+
+    greedy, other = federation.broker.user(), federation.broker.user()
+    holds = [hold(greedy, number) for number in range(32)]
+    with refused("Refused", "all your share of the broker's holds at south, which is 32"):
+        hold(greedy, 32)
+    hold(other, 33)
+    greedy.create(reservation_offer(soon(3600), soon(3660), cpus=5))
+    for address in holds[:2]:
+        greedy.terminate(address)
+    assert greedy.describe(hold(greedy, 34))["Awaits"] == "owner"
+
+
 def test_a_user_who_delays_the_final_commit_gains_no_penalty(federation):
     user = federation.broker.user()
     address = held(user, with_content(job_offer(), Schedule="<wt:Deadline>PT10M30S</wt:Deadline>"))

@@ -7,10 +7,12 @@ from contextlib import ExitStack
 from decimal import Decimal
 
 import pytest
+from bookings import reservation_offer, soon, with_content
 from federation import Federation, supplier
 from relay import Relay
 from sites import eventually, read
 from soap import PENDING_FACTORY, elements, job_offer, refused
+from test_broker import held
 from test_credentials import Grid, caller
 from test_trade import balance, make
 from trading import ANY_PORT, introduce
@@ -367,3 +369,18 @@ def test_only_members_of_the_virtual_organisation_take_part():
                     someone.site_call(AUCTIONS, operation)
         with refused("Forbidden", "members of"):
             buyer.site_call(PENDING_FACTORY, "InviteBid")
+
+
+def test_an_auction_gets_no_hold_past_its_owners_share(market):
+    market.broker.stop()
+    market.broker.configure(broker={"holds": 2}).start()
+    user = market.broker.user()
+    later = with_content(reservation_offer(soon(86400), soon(86460), cpus=1), Relations="<wt:Supply><wt:Site>north</wt:Site></wt:Supply>")
+    first = held(user, later)
+    absent = [market.fill("south"), market.fill("east")]
+    offer = offer_of_job().replace("<wt:Relations/>", "<wt:Relations><wt:Supply><wt:Auction/></wt:Supply></wt:Relations>")
+    with refused("Refused", "all your share of the broker's holds at north"):
+        held(user, offer)
+    user.terminate(first)
+    market.free(*absent)
+    market.books()

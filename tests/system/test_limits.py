@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from limits import MIB, TRIALS, TRIED_BY, Bench, Refusal
 from sites import SANITIZED
-from soap import Fault
+from soap import Fault, job_offer, refused
 from standards import SOURCE
 
 Limit = namedtuple("Limit", "written value setting past")
@@ -60,6 +60,15 @@ def test_each_limit_on_the_page_is_tried():
 def test_each_setting_takes_its_value(bench):
     settings = [(*limit.setting.split(), limit.written) for limit in LIMITS.values() if limit.setting]
     bench.check_settings("\n".join(f"{section}\n{key} = {value.replace(',', '')}" for section, key, value in settings))
+
+
+def test_large_offers_use_up_a_users_intake(new_site):
+    site = new_site(limits={"intake": "250K"}).start()
+    user, offer = site.user(), job_offer("x" * 100_000, start="PT30M")
+    for caller in (user, site.admin, site.admin) * 2:
+        caller.terminate(caller.create(offer))
+    with refused("Forbidden", "250K of the site's store"):
+        user.create(offer)
 
 
 @pytest.mark.parametrize("what", TRIALS)

@@ -7,6 +7,7 @@
 #include "store/bookings.h"
 #include "store/census.h"
 #include "store/overview.h"
+#include "store/parts.h"
 #include "store/permits.h"
 #include "store/searches.h"
 #include "store/table.h"
@@ -166,6 +167,7 @@ static void search_agreements(wsag_db_t *db)
     ASK_FOR(2, wsag_store_holders, AT(61), AT(64));
     ASK_FOR(1, wsag_store_movable_jobs, AT(61), AT(64), PAGE);
     ASK_FOR(0, wsag_store_pending, "late");
+    ASK(wsag_store_holders_of_parts(apr_array_make(test_pool, 0, sizeof(char *)), db, "north"));
     ASK_FOR(33, wsag_store_bookings_ahead, "early", 0);
     ASK_FOR(PAGE, wsag_store_ended_jobs, &(wsag_ended_filter_t){NULL, AT(50), WSAG_NEVER, 0, PAGE});
     ASK_FOR(0, wsag_store_ended_jobs, &(wsag_ended_filter_t){"nobody", 0, WSAG_NEVER, 0, PAGE});
