@@ -18,9 +18,10 @@ typedef struct wsag_case_t {
     const char *refusal;    /* set to have the agreement erased */
     wsag_code_t refused_as; /* its code, unless that is WSAG_ERR_REFUSED */
     bool changed;
-    const char *new_deed;  /* set to have it stored */
-    const char *why;       /* of its latest move in this step; or NULL */
-    bool ended_by_manager; /* in this step */
+    const char *new_deed;         /* set to have it stored */
+    const char *why;              /* of its latest move in this step; or NULL */
+    bool ended_by_manager;        /* in this step */
+    apr_interval_time_t hindered; /* as the adapter says of a job that ends in this step */
 
     /* Private. */
     wsag_agreement_t saved;

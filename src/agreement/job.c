@@ -22,22 +22,24 @@ static wsag_error_t *observe(wsag_effect_t *effect)
                : NULL;
 }
 
+static wsag_job_status_t lost(const wsag_case_t *item, const char *why)
+{
+    return (wsag_job_status_t){.phase = WSAG_JOB_LOST,
+                               .started = item->agreement.job_started,
+                               .finished = item->step->now,
+                               .exit_code = -1,
+                               .detail = why};
+}
+
 static wsag_error_t *record_status(wsag_case_t *item, const wsag_effect_t *effect)
 {
     wsag_agreement_t *agreement = &item->agreement;
     wsag_job_status_t status = effect->status;
     if (effect->err)
-        status = (wsag_job_status_t){WSAG_JOB_LOST,        agreement->job_started,
-                                     item->step->now,      -1,
-                                     effect->err->message, false};
+        status = lost(item, effect->err->message);
     else if (effect->agreement.job_phase == WSAG_JOB_RUNNING && status.phase == WSAG_JOB_WAITING &&
              !status.queued) /* as on a site that was restored without its jobs' folder */
-        status = (wsag_job_status_t){WSAG_JOB_LOST,
-                                     agreement->job_started,
-                                     item->step->now,
-                                     -1,
-                                     "the job has left no record",
-                                     false};
+        status = lost(item, "the job has left no record");
     if ((int)status.phase <= agreement->job_phase || agreement->reruns != effect->agreement.reruns)
         return NULL;
     bool again = false;
@@ -60,6 +62,12 @@ static wsag_error_t *record_status(wsag_case_t *item, const wsag_effect_t *effec
             status.detail ? wsag_printable(status.detail, 500, effect->pool) : NULL;
     if (status.phase >= WSAG_JOB_CANCELLED && !agreement->ended_by)
         agreement->ended_by = WSAG_PROVIDER;
+    item->hindered = status.hindered;
+    if (status.hindered)
+        wsag_case_remark(item, apr_psprintf(effect->pool,
+                                            "its own side kept it waiting in the cluster's queue, "
+                                            "so those %s are no delay of the provider's",
+                                            wsag_span_format(status.hindered, effect->pool)));
     wsag_cap_explain(item);
     return wsag_finish(item, agreement->ended_by ? WSAG_TERMINATED : WSAG_COMPLETE,
                        agreement->job_detail ? agreement->job_detail : "the job ended");
@@ -221,9 +229,8 @@ static wsag_error_t *lose_run(wsag_case_t *item)
         "it may have run since the backup, and the site was restored without its record";
     if (item->agreement.state == WSAG_PENDING)
         return wsag_reject(item, why);
-    const wsag_effect_t found = {.agreement = item->agreement,
-                                 .status = {WSAG_JOB_LOST, 0, item->step->now, -1, why, false},
-                                 .pool = item->step->pool};
+    const wsag_effect_t found = {
+        .agreement = item->agreement, .status = lost(item, why), .pool = item->step->pool};
     return record_status(item, &found);
 }
 

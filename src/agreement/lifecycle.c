@@ -58,6 +58,13 @@ wsag_error_t *wsag_make_binding(wsag_case_t *item, const char *why)
     WSAG_TRY(wsag_case_move(item, WSAG_OBSERVED, why));
     if (agreement->predecessor)
         WSAG_TRY(wsag_succession_resume(item));
+    else if (agreement->fee_offset)
+        wsag_case_remark(item,
+                         apr_psprintf(item->step->pool,
+                                      "other users' agreements made way for it, so it costs "
+                                      "at least %s %s if you end it early",
+                                      wsag_money_format(agreement->fee_offset, item->step->pool),
+                                      agreement->currency));
     WSAG_TRY(wsag_access_contracted(item));
     if (agreement->is_signed)
         WSAG_TRY(wsag_notary_countersign(item));

@@ -3,6 +3,7 @@
 #include "agreement/capacity.h"
 #include "agreement/lifecycle.h"
 #include "agreement/pools.h"
+#include "agreement/worth.h"
 #include "store/searches.h"
 
 enum {
@@ -132,6 +133,20 @@ wsag_error_t *wsag_find_room(apr_time_t *start, wsag_case_t *item)
     return NULL;
 }
 
+/* Or a user could end others' work for nothing, by cancelling at once what had displaced it. The
+ * price is held already, so this needs no more of the owner's money. */
+static wsag_error_t *answer_for(wsag_case_t *newcomer, const wsag_case_t *other, apr_time_t at)
+{
+    wsag_agreement_t *agreement = &newcomer->agreement;
+    wsag_worth_t worth;
+    if (agreement->observed || wsag_same(agreement->owner, other->agreement.owner))
+        return NULL;
+    WSAG_TRY(wsag_worth_of(&worth, other, WSAG_ENDING_REVOKED, at));
+    agreement->fee_offset +=
+        WSAG_MAX(0, WSAG_MIN(worth.forfeit.price, agreement->price - agreement->fee_offset));
+    return NULL;
+}
+
 wsag_error_t *wsag_make_room(wsag_case_t *item)
 {
     wsag_step_t *step = item->step;
@@ -142,9 +157,11 @@ wsag_error_t *wsag_make_room(wsag_case_t *item)
     step->actor = WSAG_SITE; /* who else is booking is not their business */
     for (int i = 0; i < room.count; i++) {
         wsag_case_t *other = room.candidates[i].item;
-        if (room.candidates[i].needed)
-            WSAG_TRY(wsag_revoke(other, WSAG_MAX(end, step->now + other->agreement.notice),
-                                 "revoked to make room for a guaranteed agreement"));
+        apr_time_t at = WSAG_MAX(end, step->now + other->agreement.notice);
+        if (!room.candidates[i].needed)
+            continue;
+        WSAG_TRY(answer_for(item, other, at));
+        WSAG_TRY(wsag_revoke(other, at, "revoked to make room for a guaranteed agreement"));
     }
     step->actor = actor;
     return NULL;

@@ -11,7 +11,8 @@ wsag_error_t *wsag_evict(wsag_case_t *item, wsag_party_t party, const char *why)
 wsag_error_t *wsag_revoke(wsag_case_t *item, apr_time_t at, const char *why);
 
 /** Revoke as little as it takes for a new agreement to fit its window; nothing, if that cannot be
- * done with the notice that each is due. */
+ * done with the notice that each is due. What the site loses by that on other users' agreements
+ * goes into the fee_offset of one that is not binding yet; see wsag_added_fee. */
 wsag_error_t *wsag_make_room(wsag_case_t *item);
 
 /** The start that wsag_make_room would make room for, or WSAG_NEVER. Changes nothing. */

@@ -37,6 +37,12 @@ static wsag_error_t *deposit_after(wsag_money_t *deposit, const wsag_case_t *ite
     return NULL;
 }
 
+wsag_money_t wsag_added_fee(const wsag_agreement_t *agreement, wsag_money_t paid_anyway)
+{
+    return agreement->predecessor ? agreement->fee_offset
+                                  : WSAG_MAX(0, agreement->fee_offset - paid_anyway);
+}
+
 static wsag_error_t *charge_fee(wsag_case_t *item, wsag_party_t party, apr_interval_time_t used)
 {
     const wsag_contract_t *contract;
@@ -48,7 +54,8 @@ static wsag_error_t *charge_fee(wsag_case_t *item, wsag_party_t party, apr_inter
         return pay(item, WSAG_FOR_FEE, party, fee);
     wsag_money_t deposit;
     WSAG_TRY(deposit_after(&deposit, item, used));
-    return pay(item, WSAG_FOR_FEE, party, WSAG_MAX(0, fee + item->agreement.fee_offset) + deposit);
+    fee += wsag_added_fee(&item->agreement, item->agreement.charged + fee + deposit);
+    return pay(item, WSAG_FOR_FEE, party, WSAG_MAX(0, fee) + deposit);
 }
 
 static apr_interval_time_t past_deadline(const wsag_agreement_t *agreement, apr_time_t time)
@@ -62,13 +69,19 @@ static bool failed_by_provider(const wsag_agreement_t *agreement)
            (agreement->job_phase == WSAG_JOB_CANCELLED && agreement->ended_by == WSAG_PROVIDER);
 }
 
-bool wsag_started_late(const wsag_agreement_t *job)
+static bool is_late_start(const wsag_agreement_t *job, apr_time_t start)
 {
-    return job->job_started > job->deadline - job->length + WSAG_START_GRACE;
+    return start > job->deadline - job->length + WSAG_START_GRACE;
 }
 
-static apr_interval_time_t delay_of(const wsag_agreement_t *agreement, bool succeeded)
+bool wsag_started_late(const wsag_agreement_t *job)
 {
+    return is_late_start(job, job->job_started);
+}
+
+static apr_interval_time_t delay_of(const wsag_case_t *item, bool succeeded)
+{
+    const wsag_agreement_t *agreement = &item->agreement;
     /* The owner has to run it again, and was promised its result by the deadline. */
     if (failed_by_provider(agreement))
         return agreement->deadline == WSAG_NEVER
@@ -77,20 +90,22 @@ static apr_interval_time_t delay_of(const wsag_agreement_t *agreement, bool succ
     if (agreement->job_phase == WSAG_JOB_CANCELLED)
         return agreement->job_started || agreement->ended_by != WSAG_CONSUMER
                    ? 0
-                   : past_deadline(agreement, agreement->ended);
-    if (succeeded && wsag_started_late(agreement))
-        return past_deadline(agreement, agreement->job_finished);
+                   : past_deadline(agreement, agreement->ended - item->hindered);
+    apr_time_t finished = agreement->job_finished - item->hindered;
+    if (succeeded && is_late_start(agreement, agreement->job_started - item->hindered))
+        return past_deadline(agreement, finished);
     /* It is owed what it would have been under the terms that it was started with. */
     return succeeded && agreement->job_finished <= agreement->missed_until
-               ? WSAG_MAX(0, agreement->job_finished - agreement->missed_deadline)
+               ? WSAG_MAX(0, finished - agreement->missed_deadline)
                : 0;
 }
 
-static wsag_job_facts_t facts_of(const wsag_agreement_t *agreement)
+static wsag_job_facts_t facts_of(const wsag_case_t *item)
 {
+    const wsag_agreement_t *agreement = &item->agreement;
     bool succeeded = agreement->job_phase == WSAG_JOB_EXITED && agreement->exit_code == 0;
     return (wsag_job_facts_t){
-        .delay = delay_of(agreement, succeeded),
+        .delay = delay_of(item, succeeded),
         .succeeded = succeeded,
         .ran = agreement->job_started != 0,
         .started = agreement->job_started,
@@ -110,7 +125,7 @@ static wsag_error_t *settle_job(wsag_case_t *item)
 {
     const wsag_agreement_t *agreement = &item->agreement;
     bool cancelled = agreement->job_phase == WSAG_JOB_CANCELLED;
-    const wsag_job_facts_t facts = facts_of(agreement);
+    const wsag_job_facts_t facts = facts_of(item);
     apr_interval_time_t used = run_time(&facts);
     wsag_money_t amount = whole_price(agreement);
     WSAG_TRY(wsag_judge_end(&amount, item, &facts,
@@ -213,7 +228,7 @@ wsag_error_t *wsag_settle_foresee(wsag_forfeit_t *forfeit, wsag_case_t *imagined
     agreement->ended = agreement->job_finished = at;
     agreement->ended_by = party;
     agreement->job_phase = WSAG_JOB_CANCELLED;
-    const wsag_job_facts_t facts = facts_of(agreement);
+    const wsag_job_facts_t facts = facts_of(imagined);
     apr_interval_time_t used = is_job ? run_time(&facts) : slot_time_used(agreement);
     *forfeit = (wsag_forfeit_t){.price = agreement->price};
     if (party == WSAG_REVOKER)

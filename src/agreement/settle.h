@@ -20,4 +20,8 @@ wsag_error_t *wsag_settle_foresee(wsag_forfeit_t *forfeit, wsag_case_t *imagined
 /** Whether a job was started too late to have its whole wall time before its deadline. */
 bool wsag_started_late(const wsag_agreement_t *job);
 
+/** What is added to its terms' fee if the consumer ends it early. A successor inherits that amount.
+ * In the first of a line, fee_offset is the least that it then costs in all. */
+wsag_money_t wsag_added_fee(const wsag_agreement_t *agreement, wsag_money_t paid_anyway);
+
 #endif

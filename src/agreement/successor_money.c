@@ -89,6 +89,11 @@ static wsag_money_t fee_under(const wsag_contract_t *contract, const reckoning_t
     return wsag_contract_fee(contract, false, reckoning->used, reckoning->pool);
 }
 
+static wsag_money_t added_fee(const reckoning_t *reckoning, wsag_money_t charge)
+{
+    return wsag_added_fee(reckoning->old, charge + fee_under(reckoning->before, reckoning));
+}
+
 /* Or a deposit could be shed by changing to less before ending the agreement. */
 static wsag_money_t deposit_given_up(const reckoning_t *reckoning)
 {
@@ -103,9 +108,10 @@ static wsag_error_t *dues(wsag_money_t *charge, wsag_money_t *fee, const reckoni
     WSAG_TRY(use_so_far(charge, reckoning, old, reckoning->before));
     *charge = WSAG_MAX(0, *charge - old->rebate);
     *charge += WSAG_MIN(deposit_given_up(reckoning), WSAG_MAX(0, old->price - *charge));
-    *fee = gives_back(reckoning)
-               ? WSAG_MAX(0, fee_under(reckoning->before, reckoning) + old->fee_offset)
-               : 0;
+    *fee =
+        gives_back(reckoning)
+            ? WSAG_MAX(0, fee_under(reckoning->before, reckoning) + added_fee(reckoning, *charge))
+            : 0;
     return NULL;
 }
 
@@ -121,9 +127,10 @@ wsag_error_t *wsag_successor_money_dues(wsag_money_t *charge, wsag_money_t *fee,
 
 /* A fee that was paid counts towards any later one. One that was not due cannot be lowered by
  * changing to cheaper terms first. */
-static wsag_money_t offset_of_fee(const reckoning_t *reckoning, wsag_money_t paid)
+static wsag_money_t offset_of_fee(const reckoning_t *reckoning, wsag_money_t charge,
+                                  wsag_money_t paid)
 {
-    wsag_money_t offset = reckoning->old->fee_offset - paid, credit = WSAG_MIN(offset, 0);
+    wsag_money_t offset = added_fee(reckoning, charge) - paid, credit = WSAG_MIN(offset, 0);
     if (gives_back(reckoning) || reckoning->new->proposer || offset < 0)
         return credit;
     wsag_contract_t after = *reckoning->after;
@@ -160,7 +167,7 @@ wsag_error_t *wsag_successor_money_hold(wsag_case_t *item, wsag_case_t *predeces
     agreement->price = reckoning.after->price - agreement->rebate;
     agreement->paid_before = old->paid_before;
     WSAG_TRY(wsag_money_add(&agreement->paid_before, charge));
-    agreement->fee_offset = offset_of_fee(&reckoning, fee);
+    agreement->fee_offset = offset_of_fee(&reckoning, charge, fee);
     wsag_money_t most = reckoning.after->most_cost - agreement->rebate;
     WSAG_TRY(wsag_money_add(&most, WSAG_MAX(0, agreement->fee_offset)));
     /* Never more than a group's manager was asked for. */

@@ -64,6 +64,7 @@ typedef struct wsag_job_status_t {
     int exit_code;       /* as a shell reports it: 128 + N for signal N; -1 if there is none */
     const char *detail;  /* why it ended, in words; may be NULL */
     bool queued;         /* it is waiting, but was submitted */
+    apr_interval_time_t hindered; /* once it has ended: how long it waited by its owner's doing */
 } wsag_job_status_t;
 
 /** Of the whole process tree. */

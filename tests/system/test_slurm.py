@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import struct
 import subprocess
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -205,6 +206,40 @@ def test_a_job_that_its_account_holds_back_earns_nothing(slurm, site):
     slurm.run("scontrol", "update", f"JobId={second}", "StartTime=now+1hour")
     for report in map(site.admin.wait, jobs):
         assert (report["JobPhase"], report["Penalty"]) == ("exited", "0.00")
+
+
+def test_only_a_wait_that_is_the_providers_doing_is_paid_for(slurm, site):
+    def due_soon(offer):
+        return with_content(offer, Schedule=f"<wt:Deadline>PT{MARGIN + 3}S</wt:Deadline>")
+
+    def number_of(job):
+        listed = slurm.run("squeue", "--noheader", "--format=%i %j")
+        return (found := re.search(rf"(\d+) \S+{job[-16:]}", listed)) and found[1]
+
+    def noted(job):
+        """The ticket's last fields: its two digests, and whether it was hindered."""
+        return struct.unpack("3q", (site.path / "jobs" / job[-16:] / "ticket").read_bytes()[-24:])
+
+    reservation = site.admin.create(booking(2, 600))
+    name = slurm.reservations(reservation)[0]["ReservationName"]
+    stranger = slurm.submit("sleep 60", "--ntasks=2", "--time=1", f"--reservation={name}", *AS_THE_ADMINS_JOBS)
+    eventually(lambda: slurm.states() == ["RUNNING"])
+    slurm.run("scontrol", "update", "PartitionName=main", "MaxNodes=0")
+    crowded = site.admin.create(due_soon(claim_offer(reservation, "true", 1)))
+    untouched, enlarged, lowered = jobs = [site.admin.create(due_soon(job_offer(WallTimeLimit=1))) for _ in range(3)]
+    numbers = {job: eventually(lambda: number_of(job)) for job in jobs}
+    slurm.run("scontrol", "update", f"JobId={numbers[enlarged]}", "NumTasks=2", "NumCPUs=2")
+    eventually(lambda: noted(lowered)[0])
+    slurm.run("scontrol", "update", f"JobId={numbers[lowered]}", "Nice=1000")
+    eventually(lambda: noted(lowered)[2] and noted(enlarged)[2])
+    eventually(lambda: "at risk" in site.wsag("show", lowered).stdout)  # its deadline is the last
+    slurm.run("scancel", stranger)
+    slurm.run("scontrol", "update", "PartitionName=main", "MaxNodes=UNLIMITED")
+
+    reports = [site.admin.wait(job) for job in (untouched, enlarged, lowered, crowded)]
+    assert [job_of(report)["ExitCode"] for report in reports] == ["0"] * 4
+    assert [float(report["Penalty"]) > 0 for report in reports] == [True, False, False, False]
+    assert "its own side kept it waiting" in site.wsag("show", crowded).stdout
 
 
 def test_a_job_cannot_have_itself_lost(slurm, site):

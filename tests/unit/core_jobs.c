@@ -72,7 +72,7 @@ static void who_ends_a_job_decides_who_pays(void)
     ASSERT_OK(world_command(wsag_core_terminate, &alice, running));
     ASSERT_OK(world_command(wsag_core_terminate, &admin, broken));
     pretended(pretender, lost)->outcome =
-        (wsag_job_status_t){WSAG_JOB_LOST, AT(0), AT(5), -1, "power cut", false};
+        (wsag_job_status_t){WSAG_JOB_LOST, AT(0), AT(5), -1, .detail = "power cut"};
     world_run_to(200);
     ASSERT_MONEY(world_find(waiting)->balance, "0.00");
     ASSERT_MONEY(world_find(running)->balance, "0.10");
@@ -201,8 +201,8 @@ static void hanging_from_what_is_revoked_does_not_make_a_job_free(void)
 static void lose(const char *id)
 {
     wsag_job_status_t *outcome = &pretended(pretender, wsag_run_id(world_find(id)))->outcome;
-    *outcome = (wsag_job_status_t){
-        WSAG_JOB_LOST, outcome->started, AT(world_now() + 1), -1, "power cut", false};
+    *outcome = (wsag_job_status_t){WSAG_JOB_LOST, outcome->started, AT(world_now() + 1), -1,
+                                   .detail = "power cut"};
     world_run_to(world_now() + 1);
 }
 

@@ -1,4 +1,6 @@
 /* Reservations, and what claims them, is bound from them or hangs from them. */
+#include <stdlib.h>
+
 #include "agreement/step.h"
 #include "store/driver.h"
 #include "tests/unit/world.h"
@@ -94,6 +96,41 @@ static void nobody_can_book_the_whole_site_for_good(void)
     world_restart(3 * DAY, SITE "[limits]\nquota = 1d\n[limits bob]\nquota = none\n");
     world_agree(FIXED(81 * DAY, 90 * DAY, .cpus = all, .supersedes = last));
     world_agree(FIXED(200 * DAY, 300 * DAY, .cpus = all, .owner = &bob));
+}
+
+static int make_and_end_until_refused(const wsag_user_t *owner)
+{
+    int made = 0;
+    const char *id;
+    wsag_error_t *err = NULL;
+    for (; made < 30 && !(err = world_offer(&id, FIXED(90 * 24 * HOUR, 91 * 24 * HOUR,
+                                                       .cpus = 1, .owner = owner)));
+         made++)
+        ASSERT_OK(world_command(wsag_core_terminate, owner, id));
+    if (err)
+        ASSERT_FAILS(err, WSAG_ERR_FORBIDDEN, "may take 40K of the site's store in 30d");
+    return made;
+}
+
+static void nobody_fills_the_store_with_free_agreements(void)
+{
+    world_begin(SITE, 0);
+    const apr_array_header_t *unset = core.config->limits;
+    CU_ASSERT_EQUAL(wsag_limit_of(unset, "alice", false, WSAG_LIMIT_INTAKE), INT64_C(4) << 30);
+    CU_ASSERT_EQUAL(wsag_limit_of(unset, "admin", true, WSAG_LIMIT_INTAKE), WSAG_NEVER);
+
+    world_restart(1, SITE "[limits]\nintake = 40K\n");
+    const wish_t first = FIXED(100, 200, .cpus = 1, .name = "first");
+    world_agree(first);
+    for (int i = 0; i < 20; i++)
+        ASSERT_FAILS(world_offer(NULL, FIXED(100, 200, .cpus = 8)), WSAG_ERR_NO_CAPACITY, "room");
+    int all = 1 + make_and_end_until_refused(&alice);
+    CU_ASSERT(all > 4 && all < 20);
+    world_agree(first); /* a retry adds nothing */
+    CU_ASSERT_EQUAL(make_and_end_until_refused(&bob), all);
+    CU_ASSERT_EQUAL(make_and_end_until_refused(&admin), 30);
+    world_run_to(15 * 24 * HOUR);
+    CU_ASSERT(abs(make_and_end_until_refused(&alice) - all / 2) <= 1);
 }
 
 static void limits_hold_on_every_path(void)
@@ -310,6 +347,52 @@ static void a_preemptible_reservation_gets_its_notice(void)
     ASSERT_MONEY(world_find(job)->balance, "0.00");
 }
 
+/* In the hours from `hour`, in place of a preemptible one that costs 0.26. */
+static const char *displace(int hour, int hours, const wsag_user_t *victim)
+{
+    world_agree(
+        FIXED(hour * HOUR, (hour + 1) * HOUR, .cpus = 8, .preemptible = true, .owner = victim));
+    return world_agree(FIXED(hour * HOUR, (hour + hours) * HOUR, .cpus = 1));
+}
+
+static wsag_money_t cost_of_ending(const char *id)
+{
+    ASSERT_OK(world_command(wsag_core_terminate, &alice, id));
+    return world_find(id)->balance;
+}
+
+static void displacing_others_and_then_cancelling_is_paid_for(void)
+{
+    world_begin(SITE, 0);
+    ASSERT_MONEY(cost_of_ending(displace(1, 8, &bob)), "0.26");
+    ASSERT_MONEY(cost_of_ending(displace(1, 1, &bob)), "0.15"); /* its own price */
+    ASSERT_MONEY(cost_of_ending(displace(1, 8, &alice)), "0.00");
+    const char *released = displace(1, 8, &bob);
+    ASSERT_OK(world_release(&alice, released, 0));
+    ASSERT_MONEY(world_find(released)->balance, "0.26");
+
+    /* No change sheds it, or has it paid twice. */
+    const char *moved = displace(1, 8, &bob);
+    ASSERT_MONEY(
+        cost_of_ending(world_agree(FIXED(2 * HOUR, 10 * HOUR, .cpus = 1, .supersedes = moved))),
+        "0.26");
+    const char *shrunk = displace(1, 8, &bob);
+    ASSERT_MONEY(
+        cost_of_ending(world_agree(FIXED(HOUR, 2 * HOUR, .cpus = 1, .supersedes = shrunk))),
+        "0.00");
+    ASSERT_MONEY(world_find(shrunk)->balance, "0.26");
+
+    /* What it has used counts towards it. */
+    const char *little_used = displace(1, 8, &bob), *much_used = displace(10, 8, &bob);
+    const char *whole = displace(20, 1, &bob);
+    world_run_to(3 * HOUR);
+    ASSERT_MONEY(cost_of_ending(little_used), "0.26");
+    world_run_to(16 * HOUR);
+    ASSERT_MONEY(cost_of_ending(much_used), "0.375");
+    world_run_to(22 * HOUR);
+    ASSERT_MONEY(world_find(whole)->balance, "0.15");
+}
+
 static void maintenance_moves_what_it_can_and_breaks_only_by_force(void)
 {
     world_begin(SITE, 0);
@@ -451,6 +534,7 @@ CU_TestInfo tests[] = {
     TEST(a_hold_keeps_its_slot_until_it_lapses_or_is_committed),
     TEST(the_gap_follows_every_use),
     TEST(nobody_can_book_the_whole_site_for_good),
+    TEST(nobody_fills_the_store_with_free_agreements),
     TEST(limits_hold_on_every_path),
     TEST(only_the_owner_and_those_named_may_claim),
     TEST(claims_stay_within_their_reservation),
@@ -462,6 +546,7 @@ CU_TestInfo tests[] = {
     TEST(the_provider_does_not_pay_for_what_is_only_tied_to_a_broken_promise),
     TEST(nobody_has_their_own_running_job_revoked),
     TEST(a_preemptible_reservation_gets_its_notice),
+    TEST(displacing_others_and_then_cancelling_is_paid_for),
     TEST(maintenance_moves_what_it_can_and_breaks_only_by_force),
     TEST(claims_that_also_book_from_the_site_are_revoked_with_their_reservation),
     TEST(lost_capacity_breaks_the_newest_of_equal_promises),

@@ -163,8 +163,8 @@ static const char *story(const char *id)
 static void lose(const char *id, const char *name)
 {
     pretended_t *job = pretended(pretender, job_of(flow_of(id), name)->id);
-    job->outcome = (wsag_job_status_t){
-        WSAG_JOB_LOST, job->status.started, AT(world_now()), -1, "the power failed", false};
+    job->outcome = (wsag_job_status_t){WSAG_JOB_LOST, job->status.started, AT(world_now()), -1,
+                                       .detail = "the power failed"};
     pretender_tick(pretender);
 }
 

@@ -41,12 +41,20 @@ typedef enum job_column_t {
     JOB_LICENCES,
     JOB_WAIT_STATUS,
     JOB_REASON,
+    JOB_RESTARTS,
+    JOB_REQUEST,
     JOB_COLUMNS
 } job_column_t;
 
+/* Several fields as one column. */
+static const char request_fields[] =
+    "Partition:0|,Account:0|,QOS:0|,Nice:0|,NumTasks:0|,cpus-per-task:0|,NumNodes:0|,MinCpus:0|,"
+    "MinMemory:0|,MinTmpDisk:0|,Feature:0|,ReqNodes:0|,Contiguous:0|,OverSubscribe:0|,"
+    "CoreSpec:0|,NTPerNode:0|,ReqSwitch:0|,tres-per-node";
+
 static const char *const job_columns[JOB_COLUMNS] = {
-    "JobID",   "UserID",   "Name",        "State",    "StartTime", "EndTime",
-    "NumCPUs", "NodeList", "Reservation", "Licenses", "exit_code", "Reason",
+    "JobID",    "UserID",      "Name",     "State",     "StartTime", "EndTime",    "NumCPUs",
+    "NodeList", "Reservation", "Licenses", "exit_code", "Reason",    "RestartCnt", request_fields,
 };
 
 static const char *const final_states[] = {"COMPLETED", "FAILED",        "CANCELLED",
@@ -285,8 +293,6 @@ static wsag_slurm_stage_t stage_of(const char *state)
     return held || wsag_same(state, "PENDING") ? WSAG_SLURM_QUEUED : WSAG_SLURM_ACTIVE;
 }
 
-/* A job's name may hold any text, and so pose as more rows. The separator is a secret, and goes
- * in the environment, which other accounts cannot read. */
 /* Slurm itself gives a released job a begin time of the present. */
 static bool is_withheld(const char *reason, apr_time_t start)
 {
@@ -294,6 +300,15 @@ static bool is_withheld(const char *reason, apr_time_t start)
            (wsag_same(reason, "BeginTime") && start > apr_time_now() + 2 * WSAG_SECOND);
 }
 
+/* The site sets no constraints, and squeue does not list the nodes that a job has excluded. */
+static bool is_self_limited(const char *reason)
+{
+    return strstr(reason, "PerUser") || wsag_starts_with(reason, "AssocMaxJobs") ||
+           wsag_same(reason, "BadConstraints");
+}
+
+/* A job's name may hold any text, and so pose as more rows. The separator is a secret, and goes
+ * in the environment, which other accounts cannot read. */
 wsag_error_t *wsag_cluster_jobs(apr_array_header_t **jobs, const char *conf, apr_pool_t *pool)
 {
     const char *separator = apr_pstrcat(pool, "|", wsag_random_hex(SEPARATOR_BYTES, pool), NULL);
@@ -324,6 +339,9 @@ wsag_error_t *wsag_cluster_jobs(apr_array_header_t **jobs, const char *conf, apr
             .wait_status = (int)number(row[JOB_WAIT_STATUS]),
             .held = strstr(row[JOB_REASON], "Reservation") && strstr(row[JOB_REASON], "eleted"),
             .withheld = is_withheld(row[JOB_REASON], instant(row[JOB_START])),
+            .self_limited = is_self_limited(row[JOB_REASON]),
+            .requeued = number(row[JOB_RESTARTS]) > 0,
+            .request = row[JOB_REQUEST],
         };
     return NULL;
 }

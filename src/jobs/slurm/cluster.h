@@ -50,8 +50,11 @@ typedef struct wsag_slurm_job_t {
     const char *reservation;            /* or NULL */
     const apr_array_header_t *licences; /* wsag_demand_t */
     int wait_status;
-    bool held;     /* because its reservation went */
-    bool withheld; /* its account has told Slurm not to start it yet */
+    bool held;         /* because its reservation went */
+    bool withheld;     /* its account has told Slurm not to start it yet */
+    bool self_limited; /* it waits for its account's quota, or for constraints that that has set */
+    bool requeued;
+    const char *request; /* the rest that its account could change; only to compare */
 } wsag_slurm_job_t;
 
 /** `name` NULL stands for the default partition. */

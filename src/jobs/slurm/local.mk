@@ -5,6 +5,7 @@ libslurmjobs_la_SOURCES = \
 	src/jobs/slurm/command.c src/jobs/slurm/command.h \
 	src/jobs/slurm/follower.c src/jobs/slurm/follower.h \
 	src/jobs/slurm/helper.c src/jobs/slurm/helper.h \
+	src/jobs/slurm/hindrance.c src/jobs/slurm/hindrance.h \
 	src/jobs/slurm/load.c src/jobs/slurm/load.h \
 	src/jobs/slurm/neighbours.c src/jobs/slurm/neighbours.h \
 	src/jobs/slurm/nodes.c \

@@ -4,6 +4,7 @@
 
 #include "jobs/slurm/booking.h"
 #include "jobs/slurm/command.h"
+#include "jobs/slurm/hindrance.h"
 #include "jobs/slurm/parcel.h"
 #include "jobs/slurm/verdict.h"
 #include "jobs/workspace.h"
@@ -14,6 +15,7 @@
 /* Slurm's jobs at one moment. */
 typedef struct listing_t {
     apr_time_t taken; /* just before Slurm was asked */
+    apr_array_header_t *jobs;
     apr_hash_t *by_number;
     apr_hash_t *by_id;                /* of those named for an agreement, to an array of pointers */
     apr_array_header_t *reservations; /* NULL until they are needed */
@@ -29,11 +31,9 @@ typedef struct entry_t {
 
 static wsag_error_t *list_jobs(listing_t *listing, const wsag_slurm_site_t *site, apr_pool_t *pool)
 {
-    apr_array_header_t *jobs;
-    *listing = (listing_t){apr_time_now(), apr_hash_make(pool), apr_hash_make(pool), NULL};
-    WSAG_TRY(wsag_cluster_jobs(&jobs, site->options.conf, pool));
-    for (int i = 0; i < jobs->nelts; i++) {
-        const wsag_slurm_job_t *job = &APR_ARRAY_IDX(jobs, i, wsag_slurm_job_t);
+    *listing = (listing_t){apr_time_now(), NULL, apr_hash_make(pool), apr_hash_make(pool), NULL};
+    WSAG_TRY(wsag_cluster_jobs(&listing->jobs, site->options.conf, pool));
+    WSAG_EACH (const wsag_slurm_job_t, job, listing->jobs) {
         const char *id = wsag_slurm_site_job(site, job);
         apr_hash_set(listing->by_number, &job->number, sizeof job->number, job);
         if (!id)
@@ -82,10 +82,10 @@ static bool has_ended(const entry_t *entry)
 static wsag_error_t *save(entry_t *entry)
 {
     WSAG_TRY(wsag_record_end(&entry->record));
-    if (has_ended(entry)) {
+    if (has_ended(entry))
         wsag_parcel_remove(&entry->record);
+    if (has_ended(entry) && !entry->ticket.hindered)
         wsag_ticket_remove(&entry->record);
-    }
     return NULL;
 }
 
@@ -98,7 +98,7 @@ static wsag_error_t *note_number(entry_t *entry, int64_t number)
 
 /* A job that Slurm's outage or load kept from its slot would wait for ever, so it joins the common
  * queue. One whose reservation was made again goes back into it. */
-static wsag_error_t *rehouse(const entry_t *entry, const wsag_slurm_job_t *job, listing_t *listing)
+static wsag_error_t *rehouse(entry_t *entry, const wsag_slurm_job_t *job, listing_t *listing)
 {
     const wsag_slurm_site_t *site = entry->site;
     const wsag_ticket_t *ticket = &entry->ticket;
@@ -121,7 +121,12 @@ static wsag_error_t *rehouse(const entry_t *entry, const wsag_slurm_job_t *job, 
     wsag_command_add(update, "Licenses=%s",
                      wsag_slurm_site_licences(site, &cluster, &ticket->needs,
                                               held ? held->licences : NULL, pool));
-    WSAG_TRY(wsag_command_run(NULL, update));
+    /* This change is not the owner's. Noting it again has earlier listings ignored. */
+    entry->ticket.housing = 0;
+    WSAG_TRY(wsag_ticket_write(ticket, &entry->record));
+    wsag_error_t *err = wsag_command_run(NULL, update);
+    wsag_error_clear(note_number(entry, job->number));
+    WSAG_TRY(err);
     wsag_slurm_command_t *release = wsag_command_make(site->options.conf, "scontrol", pool);
     wsag_command_add(release, "release");
     wsag_command_add(release, "%" APR_INT64_T_FMT, job->number);
@@ -140,6 +145,8 @@ static wsag_error_t *refresh(entry_t *entry, listing_t *listing)
     const wsag_slurm_job_t *job = ticket->asked ? find_job(listing, entry) : NULL;
     if (job && !ticket->number)
         WSAG_TRY(note_number(entry, job->number));
+    if (job && wsag_hindrance_note(&entry->ticket, job, listing->jobs, site, entry->pool))
+        WSAG_TRY(wsag_ticket_write(ticket, &entry->record));
     /* Left to wait, it would be late, and earn its owner a penalty. */
     bool withheld = job && job->stage == WSAG_SLURM_QUEUED && job->withheld;
     if (withheld || (job && job->stage != WSAG_SLURM_ENDED && ticket->cancelled))
@@ -314,8 +321,10 @@ static wsag_error_t *submit(entry_t *entry, const wsag_order_t *order, const wsa
     WSAG_TRY(wsag_runner_admit(&account, site->runner, order));
     WSAG_TRY(wsag_slurm_site_cluster(&cluster, site, entry->pool));
     WSAG_TRY(wsag_slurm_site_admit(&account, site, order, needs, &cluster.bounds, entry->pool));
-    entry->ticket =
-        (wsag_ticket_t){.uid = account.uid, .wall_time = order->head.wall_time, .needs = *needs};
+    entry->ticket = (wsag_ticket_t){.uid = account.uid,
+                                    .wall_time = order->head.wall_time,
+                                    .needs = *needs,
+                                    .threads = order->head.cpus * cluster.partition.threads};
     wsag_slurm_command_t *command = describe(entry, &order->head, &cluster.partition);
     /* If sbatch ran under the account, the account's jobs could stop it or forge its answer. */
     if (site->runner->accounts.privileged) {

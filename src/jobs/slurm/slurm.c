@@ -8,7 +8,7 @@
 #include "jobs/front.h"
 #include "jobs/slurm/follower.h"
 #include "jobs/slurm/helper.h"
-#include "jobs/slurm/ticket.h"
+#include "jobs/slurm/hindrance.h"
 #include "jobs/workspace.h"
 
 typedef struct slurm_t {
@@ -133,6 +133,10 @@ static wsag_error_t *slurm_status(wsag_job_status_t *status, wsag_adapter_t *ada
         WSAG_TRY(look(&outcome, &ticket, slurm, id));
     }
     *status = wsag_outcome_status(&outcome, pool);
+    if (outcome.phase > WSAG_JOB_RUNNING) {
+        WSAG_TRY(wsag_ticket_read(&ticket, slurm->local.runner.jobs, id));
+        status->hindered = wsag_hindrance_length(&ticket, &outcome);
+    }
     status->queued = outcome.phase == WSAG_JOB_WAITING && ticket.number;
     if (status->queued || outcome.phase == WSAG_JOB_RUNNING)
         wsag_follower_add(slurm->follower, id, status->phase);

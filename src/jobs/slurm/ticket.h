@@ -8,12 +8,16 @@
 
 typedef struct wsag_ticket_t {
     apr_time_t asked;     /* just before sbatch ran; 0 if it never did */
-    apr_time_t submitted; /* when `number` was learnt */
+    apr_time_t submitted; /* when `number` was learnt, or the site last changed the job */
     int64_t number;       /* Slurm's; 0 while it is not known that Slurm took the job */
     int64_t uid;
     apr_interval_time_t wall_time;
     int64_t cancelled;
     wsag_needs_t needs;
+    int64_t threads;  /* that were asked for */
+    uint64_t request; /* a digest of the job's, as Slurm first showed it; or 0 */
+    uint64_t housing; /* likewise of its reservation and licences, since the site last set them */
+    int64_t hindered; /* see hindrance.h; such a ticket outlasts the job */
 } wsag_ticket_t;
 
 /** All zeros where there is none. */
