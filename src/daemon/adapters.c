@@ -49,7 +49,6 @@ wsag_error_t *wsag_open_adapter(wsag_adapter_t **adapter, const wsag_config_t *c
         .stage_authority = config->stage_authority,
         .default_storage = config->default_storage,
         .keep = config->keep,
-        .spared = config->storage, /* a new site sells half of its disk, and this is the other */
         .cgroups = config->cgroups,
         .launcher_died = end_without_launcher,
     };

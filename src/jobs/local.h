@@ -26,8 +26,7 @@ typedef struct wsag_local_options_t {
     const char *stage_authority;              /* a file of certificates to trust for it; or NULL */
     int64_t default_storage;                  /* what files may take where no storage was booked */
     apr_interval_time_t keep;                 /* how long an ended job's folder stays; 0 for ever */
-    int64_t spared; /* what such folders may take even where room is short */
-    bool cgroups;   /* whether to use them where they can be had */
+    bool cgroups;                             /* whether to use them where they can be had */
 
     bool reachable; /* jobs' accounts may pass through "jobs", since no sandbox takes them there */
 

@@ -8,7 +8,6 @@ libjobs_la_SOURCES = \
 	src/jobs/hierarchy.c src/jobs/hierarchy.h \
 	src/jobs/knob.c src/jobs/knob.h \
 	src/jobs/launcher.c src/jobs/launcher.h \
-	src/jobs/leftovers.c src/jobs/leftovers.h \
 	src/jobs/local.c src/jobs/local.h \
 	src/jobs/meter.c src/jobs/meter.h \
 	src/jobs/networks.c src/jobs/networks.h \

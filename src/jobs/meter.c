@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "jobs/leftovers.h"
 #include "jobs/order.h"
 #include "jobs/process.h"
 #include "jobs/tree.h"
@@ -14,52 +13,32 @@
 /* The meter's descriptors after the standard three. */
 enum {
     SUPERVISOR = 3,
-    WORKSPACE,
-    JOBS
+    WORKSPACE
 };
 
-enum {
-    LOOK_REST = 9 /* times as long as it took, since readings wait meanwhile */
-};
-
-static void make_way(apr_interval_time_t *next, const wsag_runner_t *runner, int64_t booked)
+static void be_meter(int supervisor, int workspace, const wsag_accounts_t *accounts)
 {
-    apr_interval_time_t began = wsag_process_uptime();
-    if (began < *next)
-        return;
-    wsag_leftovers_make_way(runner, WORKSPACE, booked, INT64_MAX);
-    *next = began + (LOOK_REST + 1) * (wsag_process_uptime() - began);
-}
-
-static void be_meter(int supervisor, int workspace, const wsag_runner_t *runner)
-{
-    int kept[] = {
-        -1, -1, -1, [SUPERVISOR] = supervisor, [WORKSPACE] = workspace, [JOBS] = runner->jobs};
+    int kept[] = {-1, -1, -1, [SUPERVISOR] = supervisor, [WORKSPACE] = workspace};
     prctl(PR_SET_NAME, "wsag-meter");
-    if (!wsag_process_keep_only(kept, WSAG_COUNT(kept)) ||
-        wsag_accounts_become_meter(&runner->accounts))
+    if (!wsag_process_keep_only(kept, WSAG_COUNT(kept)) || wsag_accounts_become_meter(accounts))
         _exit(EXIT_FAILURE);
-    wsag_runner_t moved = *runner;
-    moved.jobs = JOBS;
-    apr_interval_time_t next_look = 0;
-    for (int64_t booked; wsag_receive(SUPERVISOR, &booked, sizeof booked);) {
-        if (booked == WSAG_METER_EMPTY)
+    for (char asked; wsag_receive(SUPERVISOR, &asked, 1);) {
+        if (asked == WSAG_METER_EMPTY)
             wsag_tree_empty(WORKSPACE);
         int64_t size = wsag_tree_size(WORKSPACE);
         wsag_send(SUPERVISOR, &size, sizeof size);
-        make_way(&next_look, &moved, booked);
     }
     _exit(EXIT_SUCCESS);
 }
 
-wsag_error_t *wsag_meter_start(int *meter, int workspace, const wsag_runner_t *runner)
+wsag_error_t *wsag_meter_start(int *meter, int workspace, const wsag_accounts_t *accounts)
 {
     int ends[2];
     pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
     if (child < 0)
         return wsag_error_system(errno, "cannot start measuring the workspace");
     if (child == 0)
-        be_meter(ends[1], workspace, runner);
+        be_meter(ends[1], workspace, accounts);
     close(ends[1]);
     *meter = ends[0];
     return NULL;

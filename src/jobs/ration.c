@@ -71,7 +71,9 @@ wsag_error_t *wsag_ration_open(wsag_ration_t *ration, const wsag_runner_t *runne
                                S_IRUSR | S_IWUSR);
     if (ration->changes < 0 || (ration->seats < 0 && !has(ration, WSAG_CONTROL_CPU)))
         return wsag_error_system(errno, "cannot prepare the limits of job %s", record->id);
-    return order->head.transfer_size ? NULL : wsag_meter_start(&ration->meter, workspace, runner);
+    return order->head.transfer_size
+               ? NULL
+               : wsag_meter_start(&ration->meter, workspace, &runner->accounts);
 }
 
 wsag_error_t *wsag_ration_change(const wsag_job_record_t *record, const wsag_order_t *order)
@@ -171,32 +173,17 @@ static bool was_killed_for_memory(const wsag_ration_t *ration)
     return peak < 0 || peak >= note->memory - note->memory / 8;
 }
 
-/* With `unbooked` for a workspace that has booked none. */
-static int64_t storage_of(const wsag_ration_t *ration, int64_t unbooked)
-{
-    wsag_note_t shared = {.storage = ration->sandbox_storage};
-    if (!ration->sandbox)
-        return ration->note.storage ? ration->note.storage : unbooked;
-    wsag_record_read_note(&shared, ration->sandbox);
-    return ration->note.storage + (shared.storage ? shared.storage : unbooked);
-}
-
-static int64_t storage_limit(const wsag_ration_t *ration)
-{
-    return storage_of(ration, ration->default_storage);
-}
-
-static void ask_meter(wsag_ration_t *ration, int64_t booked)
+static void ask_meter(wsag_ration_t *ration)
 {
     ration->asked = wsag_process_uptime();
-    wsag_send(ration->meter, &booked, sizeof booked);
+    wsag_send(ration->meter, "", 1);
 }
 
 const char *wsag_ration_sample(wsag_ration_t *ration, apr_pool_t *pool)
 {
     const wsag_note_t *note = &ration->note;
     if (ration->meter >= 0 && !ration->asked && wsag_process_uptime() >= ration->next_reading)
-        ask_meter(ration, storage_of(ration, 0));
+        ask_meter(ration);
     wsag_job_usage_t now = {0};
     if (!has(ration, WSAG_CONTROL_CPU_TIME) || wsag_cgroup_peak_memory(&note->group) < 0)
         wsag_process_sample(&now, WRAPPERS);
@@ -206,6 +193,15 @@ const char *wsag_ration_sample(wsag_ration_t *ration, apr_pool_t *pool)
                                                  : note->memory && now.peak_memory > note->memory &&
                                                        wsag_process_weigh(WRAPPERS) > note->memory;
     return over ? too_much_memory(ration, pool) : NULL;
+}
+
+static int64_t storage_limit(const wsag_ration_t *ration)
+{
+    wsag_note_t shared = {.storage = ration->sandbox_storage};
+    if (!ration->sandbox)
+        return ration->note.storage ? ration->note.storage : ration->default_storage;
+    wsag_record_read_note(&shared, ration->sandbox);
+    return ration->note.storage + (shared.storage ? shared.storage : ration->default_storage);
 }
 
 /* It counts from the last reading with room, since a job may end by itself before it is stopped.
@@ -247,7 +243,7 @@ static const char *read_meter_afresh(wsag_ration_t *ration, apr_pool_t *pool)
         return NULL;
     if (ration->asked) /* that reading began while the job still ran */
         wsag_ration_read_meter(ration, pool);
-    ask_meter(ration, 0);
+    ask_meter(ration);
     ration->size_is_final = await_meter(ration, LAST_READING_MILLISECONDS);
     return ration->size_is_final ? wsag_ration_read_meter(ration, pool) : NULL;
 }
@@ -273,7 +269,7 @@ bool wsag_ration_reclaim(wsag_ration_t *ration, apr_pool_t *pool)
         ration->size - storage_limit(ration) > WSAG_MAX(room, 0) ||
         (room < 0 && !ration->sandbox && ration->size > WSAG_MAX(ration->room_at_start, 0));
     return is_to_blame && !ration->asked &&
-           wsag_send(ration->meter, &(int64_t){WSAG_METER_EMPTY}, sizeof(int64_t)) &&
+           wsag_send(ration->meter, &(char){WSAG_METER_EMPTY}, 1) &&
            await_meter(ration, EMPTYING_MILLISECONDS);
 }
 

@@ -12,7 +12,6 @@
 
 #include "base/text.h"
 #include "jobs/files.h"
-#include "jobs/leftovers.h"
 #include "jobs/outside.h"
 #include "jobs/process.h"
 #include "jobs/supervisor.h"
@@ -78,7 +77,6 @@ static wsag_error_t *make_files(request_t *request)
     if (wsag_order_has(&request->order, WSAG_FIELD_SANDBOX))
         return wsag_workspace_open(&sandbox->workspace, &request->lodging, true, &sandbox->account,
                                    request->runner, &request->order);
-    wsag_leftovers_name_owner(record, &request->order);
     return wsag_workspace_make(&sandbox->workspace, record->folder, WSAG_WORKSPACE_OWN,
                                &sandbox->account, request->runner);
 }
@@ -103,8 +101,8 @@ static wsag_error_t *start(request_t *request)
     if (supervision->cancel < 0)
         return wsag_error_system(errno, "cannot listen for cancellation");
     WSAG_TRY(make_files(request));
-    wsag_leftovers_make_way(runner, supervision->sandbox.workspace,
-                            wsag_workspace_booked(&request->order), INT64_MAX);
+    WSAG_TRY(
+        wsag_workspace_check_room(supervision->sandbox.workspace, &request->order, request->pool));
     WSAG_TRY(wsag_ration_open(&request->ration, runner, &request->order, &request->record,
                               &request->lodging, supervision->sandbox.workspace));
     supervision->sandbox.memory = request->ration.note.memory;
@@ -276,10 +274,7 @@ static wsag_error_t *put(request_t *request)
     WSAG_TRY(open_piece(&account, &workspace, request));
     WSAG_TRY(wsag_record_take_turn(record));
     WSAG_TRY(wsag_workspace_preserve(record, request->order.head.end));
-    int64_t size = (int64_t)request->piece.size;
-    if (record->outcome.phase <= WSAG_JOB_RUNNING)
-        wsag_leftovers_make_way(runner, workspace, wsag_workspace_booked(&request->order), size);
-    if (wsag_tree_room(workspace) < size)
+    if (wsag_tree_room(workspace) < (int64_t)request->piece.size)
         return wsag_errorf(WSAG_ERR_LIMIT, "the site's disk is nearly full");
     int64_t used = wsag_tree_size(workspace);
     WSAG_TRY(wsag_accounts_act_as(&runner->accounts, &account));

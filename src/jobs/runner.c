@@ -76,7 +76,6 @@ wsag_error_t *wsag_runner_open(wsag_runner_t *runner, const wsag_local_options_t
         .daemon = getpid(),
         .default_storage = options->default_storage,
         .keep = options->keep,
-        .spared = options->spared,
         .output_limit = options->output_limit,
         .confirm_program = in_site(options->confirm_program, options, pool),
         .confirm_timeout = options->confirm_timeout ? options->confirm_timeout : CONFIRM_TIMEOUT,

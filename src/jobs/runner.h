@@ -28,7 +28,6 @@ typedef struct wsag_runner_t {
     pid_t daemon;
     int64_t default_storage;
     apr_interval_time_t keep;
-    int64_t spared;
     const char *not_isolated; /* why jobs cannot be; NULL where they are */
     int64_t output_limit;
     const char *confirm_program;

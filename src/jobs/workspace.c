@@ -1,11 +1,12 @@
 #include "jobs/workspace.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/size.h"
 #include "base/text.h"
-#include "jobs/leftovers.h"
 #include "jobs/tree.h"
 
 #define SHARED "shared"
@@ -35,8 +36,6 @@ wsag_error_t *wsag_workspace_open(int *workspace, wsag_job_record_t *record, boo
     if (record->retired || (shared && record->outcome.phase != WSAG_JOB_WAITING))
         return wsag_errorf(WSAG_ERR_NOT_FOUND, "the workspace of %s %s has been removed",
                            shared ? "sandbox" : "job", record->id);
-    if (make && !shared)
-        wsag_leftovers_name_owner(record, order);
     if (make)
         WSAG_TRY(wsag_workspace_make(workspace, record->folder, name, account, runner));
     else if ((*workspace = openat(record->folder, name, FOLDER_FLAGS)) < 0)
@@ -64,10 +63,16 @@ int64_t wsag_workspace_limit(const wsag_runner_t *runner, const wsag_order_t *or
            (head->sandbox_storage ? head->sandbox_storage : runner->default_storage);
 }
 
-int64_t wsag_workspace_booked(const wsag_order_t *order)
+wsag_error_t *wsag_workspace_check_room(int workspace, const wsag_order_t *order, apr_pool_t *pool)
 {
-    return order->head.storage +
-           (wsag_order_has(order, WSAG_FIELD_SANDBOX) ? order->head.sandbox_storage : 0);
+    const wsag_order_head_t *head = &order->head;
+    int64_t booked =
+        head->storage + (wsag_order_has(order, WSAG_FIELD_SANDBOX) ? head->sandbox_storage : 0);
+    int64_t room = WSAG_MAX(0, wsag_tree_room(workspace));
+    if (booked <= room || booked - wsag_tree_size(workspace) <= room)
+        return NULL;
+    return wsag_error_system(ENOSPC, "the job has booked %s of storage, and jobs/ has room for %s",
+                             wsag_size_format(booked, pool), wsag_size_format(room, pool));
 }
 
 static bool is_sandbox(const wsag_job_record_t *record)
@@ -101,7 +106,7 @@ static bool is_old(const wsag_runner_t *runner, const char *id)
     return status.st_mtime < apr_time_sec(apr_time_now() - runner->keep);
 }
 
-DIR *wsag_workspace_list(int folder)
+static DIR *list(int folder)
 {
     int copy = openat(folder, ".", FOLDER_FLAGS);
     return copy < 0 ? NULL : fdopendir(copy);
@@ -110,7 +115,7 @@ DIR *wsag_workspace_list(int folder)
 static bool remove_contents(const wsag_job_record_t *record)
 {
     static const char *const spared[] = {".", "..", WSAG_RECORD_FILE};
-    DIR *folder = wsag_workspace_list(record->folder);
+    DIR *folder = list(record->folder);
     if (!folder)
         return false;
     bool removed = true;
@@ -121,34 +126,20 @@ static bool remove_contents(const wsag_job_record_t *record)
     return removed;
 }
 
-static bool empty_unless_used(wsag_job_record_t *record)
-{
-    return wsag_record_seize(record) && remove_contents(record);
-}
-
 static wsag_error_t *expire(wsag_job_record_t *record, const wsag_runner_t *runner, const char *id)
 {
     WSAG_TRY(wsag_record_open(record, runner->jobs, id));
     wsag_job_phase_t phase = record->outcome.phase;
     bool live = phase == WSAG_JOB_RUNNING || (phase == WSAG_JOB_WAITING && is_sandbox(record));
-    if (live || !(record->retired || is_old(runner, id)) || !empty_unless_used(record))
+    if (live || !(record->retired || is_old(runner, id)) || !wsag_record_seize(record) ||
+        !remove_contents(record))
         return NULL;
     return wsag_record_retire(record);
 }
 
-bool wsag_workspace_evict(int jobs, const char *id)
-{
-    wsag_job_record_t record;
-    wsag_error_t *err = wsag_record_open(&record, jobs, id);
-    bool removed = !err && record.outcome.phase > WSAG_JOB_RUNNING && empty_unless_used(&record);
-    wsag_error_clear(removed ? wsag_record_retire(&record) : err);
-    wsag_record_close(&record);
-    return removed;
-}
-
 void wsag_workspace_sweep(const wsag_runner_t *runner)
 {
-    DIR *jobs = wsag_workspace_list(runner->jobs);
+    DIR *jobs = list(runner->jobs);
     if (!jobs)
         return;
     for (const struct dirent *entry; (entry = readdir(jobs));) {

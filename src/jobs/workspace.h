@@ -4,8 +4,6 @@
 #ifndef WSAG_JOBS_WORKSPACE_H
 #define WSAG_JOBS_WORKSPACE_H
 
-#include <dirent.h>
-
 #include "jobs/record.h"
 #include "jobs/runner.h"
 
@@ -28,20 +26,14 @@ wsag_error_t *wsag_workspace_preserve(const wsag_job_record_t *record, apr_time_
 /** How many bytes the order's workspace may hold. */
 int64_t wsag_workspace_limit(const wsag_runner_t *runner, const wsag_order_t *order);
 
-/** How many of those were booked. */
-int64_t wsag_workspace_booked(const wsag_order_t *order);
+/** Fails for now if the workspace cannot grow to what was booked, as when ended jobs' files have
+ * taken the room. */
+wsag_error_t *wsag_workspace_check_room(int workspace, const wsag_order_t *order, apr_pool_t *pool);
 
 /** Remove a sandbox for good. Leaves a job's files alone. */
 wsag_error_t *wsag_workspace_release(const wsag_runner_t *runner, const char *id);
 
 /** Remove the folders of all that ended at least runner->keep ago. */
 void wsag_workspace_sweep(const wsag_runner_t *runner);
-
-/** Remove the folder of a job that has ended, unless its files are being read or written. Returns
- * whether it did. */
-bool wsag_workspace_evict(int jobs, const char *id);
-
-/** NULL if it cannot be read. */
-DIR *wsag_workspace_list(int folder);
 
 #endif

@@ -1,7 +1,6 @@
 """A real disk that fills up: a small tmpfs, which takes root to mount. disk.c plays one for anybody."""
 
 import os
-import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -111,39 +110,20 @@ def test_a_job_that_writes_little_goes_on_when_others_have_nearly_filled_the_dis
         site.stop()
 
 
-def test_ended_jobs_files_make_way_for_booked_storage(new_site):
+def test_a_job_waits_until_the_storage_that_it_booked_is_there(new_site):
     site = new_site("--cpus", "4")
-    settings = site.path / "wsagd.conf"
-    settings.write_text(re.sub(r"(?m)^storage = .*", "storage = 15M", settings.read_text()))
     with SmallDisk(site.path / "jobs") as disk:
-        hoarder, modest = site.start().user(), site.user()
+        user = site.start().user()
+        ended = user.create(job_offer("head -c 9M /dev/zero >kept"))
+        user.wait(ended)
+        disk.filler.write_bytes(bytes(10 << 20))
+        job = site.wsag("run", "--storage", "14M", "--", "sh", "-c", "head -c 13M /dev/zero >big").stdout.split()[0]
+        eventually(lambda: "has booked 14M of storage, and jobs/ has room for" in site.log.read_text())
+        assert site.show(job)["state"] == "Observed"
 
-        def keep(user, mebibytes):
-            job = user.create(job_offer(f"head -c {mebibytes}M /dev/zero >kept"))
-            assert user.wait(job)["JobPhase"] == "exited"
-            return site.path / "jobs" / job[-16:] / "work/kept"
-
-        def start_booked(storage, script):
-            return site.wsag("run", "--storage", storage, "--", "sh", "-c", script).stdout.split()[0]
-
-        def exit_code(job):
-            return eventually(lambda: (shown := site.show(job))["state"] == "Complete" and shown)["job"]["exit_code"]
-
-        kept = [keep(modest, 9), keep(hoarder, 5), keep(hoarder, 6)]
-        fill = "head -c 13M /dev/zero >big && rm big"
-        assert exit_code(start_booked("5M", "true")) == 0 and all(map(Path.exists, kept))
-        assert exit_code(start_booked("14M", fill)) == 0
-        assert [file.exists() for file in kept] == [True, True, False]
-
-        job = start_booked("14M", f"touch runs; until [ -e go ]; do sleep 0.05; done; {fill}")
-        eventually((site.path / "jobs" / job[-16:] / "work/runs").exists)
-        latest = keep(hoarder, 6)
-        eventually(lambda: not latest.exists())
-        let_end(site, job)
-        assert exit_code(job) == 0
-
-        disk.filler.write_bytes(bytes(10 << 20))  # they take no more than the site sells, so they stay
-        assert exit_code(start_booked("14M", "true")) == 0 and all(map(Path.exists, kept[:2]))
+        disk.filler.unlink()
+        assert eventually(lambda: (shown := site.show(job))["state"] == "Complete" and shown)["job"]["exit_code"] == 0
+        assert (site.path / "jobs" / ended[-16:] / "work/kept").stat().st_size == 9 << 20
         site.stop()
 
 
