@@ -183,16 +183,11 @@ static pile_t *pile_of(const wsag_db_t *db, const wsag_table_t *table)
     return NULL;
 }
 
-static void keep_number(void *number, const wsag_sql_value_t *columns)
-{
-    *(int64_t *)number = columns->number;
-}
-
 static wsag_error_t *draw_key(int64_t *key, wsag_db_t *db, const wsag_table_t *table)
 {
     const wsag_sql_value_t name = WSAG_STRING(table->name);
     return db->execute(db, &(wsag_statement_t){"SELECT nextval(?1 || '_key_seq')", &name, 1,
-                                               keep_number, key, NULL});
+                                               wsag_keep_number, key, NULL});
 }
 
 wsag_error_t *wsag_db_append(wsag_db_t *db, const wsag_table_t *table, void *record)

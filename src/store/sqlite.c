@@ -10,6 +10,7 @@ typedef struct connection_t {
     sqlite3 *sqlite;
     apr_hash_t *prepared;
     bool writes;
+    bool began;
 } connection_t;
 
 static wsag_error_t *failure(const connection_t *connection)
@@ -56,6 +57,9 @@ static void deliver_row(sqlite3_stmt *prepared, const wsag_statement_t *statemen
 static wsag_error_t *execute(wsag_db_t *db, const wsag_statement_t *statement)
 {
     connection_t *connection = (connection_t *)db;
+    /* SQLite undoes the whole transaction after some failures, and would then commit each write. */
+    if (connection->began && sqlite3_get_autocommit(connection->sqlite))
+        return wsag_errorf(WSAG_ERR_UNAVAILABLE, "the store failed, and undid the transaction");
     sqlite3_stmt *prepared = prepare(connection, statement->sql);
     if (!prepared)
         return failure(connection);
@@ -85,12 +89,16 @@ static wsag_error_t *settle(WSAG_UNUSED wsag_db_t *db)
 
 static wsag_error_t *begin(wsag_db_t *db)
 {
-    bool writes = ((connection_t *)db)->writes;
-    return execute(db, &(wsag_statement_t){.sql = writes ? "BEGIN IMMEDIATE" : "BEGIN"});
+    connection_t *connection = (connection_t *)db;
+    WSAG_TRY(
+        execute(db, &(wsag_statement_t){.sql = connection->writes ? "BEGIN IMMEDIATE" : "BEGIN"}));
+    connection->began = true;
+    return NULL;
 }
 
 static wsag_error_t *end(wsag_db_t *db, bool commit)
 {
+    ((connection_t *)db)->began = false;
     wsag_error_t *err = execute(db, &(wsag_statement_t){.sql = commit ? "COMMIT" : "ROLLBACK"});
     if (!commit)
         wsag_sqlite_drop_unwritten(((connection_t *)db)->sqlite);

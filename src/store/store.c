@@ -5,8 +5,10 @@
 
 #include "base/clock.h"
 #include "base/latch.h"
+#include "base/letters.h"
 #include "base/metrics.h"
 #include "base/steady.h"
+#include "base/thread.h"
 #include "store/batch.h"
 #include "store/memo.h"
 #include "store/trail.h"
@@ -20,7 +22,7 @@
 struct wsag_store_t {
     const char *url;
     wsag_db_t *writing;
-    pthread_t writer;
+    wsag_thread_t writer;
     bool shared;
     bool undo_failed;          /* the last batch may still be open */
     _Atomic int64_t spoilings; /* of readers' memos */
@@ -36,7 +38,7 @@ struct wsag_store_t {
 
 static const char *after_scheme(const char *url, const char *scheme)
 {
-    return strncmp(url, scheme, strlen(scheme)) == 0 ? url + strlen(scheme) : NULL;
+    return wsag_starts_with(url, scheme) ? url + strlen(scheme) : NULL;
 }
 
 static wsag_error_t *connect_to(wsag_db_t **db, const char *url, wsag_access_t access)
@@ -223,7 +225,7 @@ static void close_store(void *argument)
     store->closing = true;
     pthread_cond_signal(&store->submitted);
     pthread_mutex_unlock(&store->lock);
-    pthread_join(store->writer, NULL);
+    wsag_thread_join(&store->writer);
     while (store->idle_readers) {
         wsag_db_t *reader = store->idle_readers;
         store->idle_readers = reader->next_idle;
@@ -265,10 +267,10 @@ wsag_error_t *wsag_store_open(wsag_store_t **opened, const char *url, bool creat
     };
     WSAG_TRY(
         connect_to(&store->writing, store->url, create ? WSAG_ACCESS_CREATE : WSAG_ACCESS_WRITE));
-    int status = pthread_create(&store->writer, NULL, write_batches, store);
-    if (status) {
+    wsag_error_t *err = wsag_thread_start(&store->writer, write_batches, store, "the store");
+    if (err) {
         apr_pool_destroy(store->writing->pool);
-        return wsag_error_system(status, "cannot start the store's writer");
+        return err;
     }
     wsag_pool_own(pool, store, close_store);
     *opened = store;

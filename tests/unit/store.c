@@ -331,6 +331,22 @@ static void a_batch_that_could_not_be_undone_does_not_harm_the_next(void)
     CU_ASSERT_EQUAL(windows->nelts, 0);
 }
 
+static wsag_error_t *go_on_after_a_rollback(WSAG_UNUSED void *nothing, wsag_db_t *db)
+{
+    wsag_error_clear(
+        wsag_db_run(db, "INSERT OR ROLLBACK INTO users (name) VALUES (NULL)", WSAG_NO_ARGS));
+    return add_user("stray", db);
+}
+
+static void nothing_is_written_once_sqlite_has_undone_the_batch(void)
+{
+    wsag_store_t *store = open_store(apr_pstrcat(test_pool, "sqlite:", test_folder(), "/db", NULL));
+    ASSERT_FAILS(wsag_store_transact(store, go_on_after_a_rollback, NULL), WSAG_ERR_UNAVAILABLE,
+                 "undid");
+    ASSERT_OK(wsag_store_transact(store, add_user, "next"));
+    ASSERT_TEXT(names_in(store), "next");
+}
+
 static void a_read_that_meets_a_full_disk_loses_no_page_of_the_log(void)
 {
     enum {
@@ -363,6 +379,7 @@ static void a_read_that_meets_a_full_disk_loses_no_page_of_the_log(void)
 
 CU_TestInfo tests[] = {
     TEST(a_read_that_meets_a_full_disk_loses_no_page_of_the_log),
+    TEST(nothing_is_written_once_sqlite_has_undone_the_batch),
     TEST(a_batch_that_could_not_be_undone_does_not_harm_the_next),
     TEST(text_and_numbers_mean_the_same),
     TEST(each_member_of_a_batch_is_kept_or_undone_alone),
