@@ -30,7 +30,12 @@ static const char settings[] =
     "SET tcp_user_timeout = '3s';"
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off';";
-static const char writer_settings[] = "SET idle_in_transaction_session_timeout = '30s'";
+
+/* Most offers are long enough to be compressed, and the server's own method is slow. */
+static const char writer_settings[] =
+    "SET idle_in_transaction_session_timeout = '30s';"
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+    "WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
 
 static wsag_error_t *load_failure;
 

@@ -137,7 +137,7 @@ static void run_batch(wsag_store_t *store, wsag_transaction_t *batch, int size)
 }
 
 /* With the lock held. A batch costs about the same whatever its size, so while several callers are
- * active it is worth waiting for as many as there were last time. A lone one never waits. */
+ * active it is worth waiting for some of them. A lone one never waits. */
 static void gather(wsag_store_t *store, int active)
 {
     store->awaited = 1;
@@ -157,9 +157,9 @@ static void *write_batches(void *argument)
     wsag_store_t *store = argument;
     for (int size = 0;;) {
         pthread_mutex_lock(&store->lock);
-        /* A server's batch takes so long that the other callers are best checked meanwhile. */
-        int quarters = store->writing->holds_rows ? 2 : 3;
-        gather(store, WSAG_MIN((size + store->queued) * quarters / 4, 64));
+        /* Not for all, so that the other callers are checked meanwhile. */
+        int eighths = store->writing->holds_rows ? 4 : 5;
+        gather(store, WSAG_MIN((size + store->queued) * eighths / 8, 64));
         wsag_transaction_t *batch = store->queue;
         size = store->queued;
         store->queue = NULL;
