@@ -241,10 +241,19 @@ static void visit(const node_t *node, double bound, const search_t *search)
     if (bound >= wsag_ranking_bar(search->ranking))
         return;
     if (!node->children) {
+        for (int i = 0; i < node->count; i++) { /* waiting for memory is most of a search's time */
+            __builtin_prefetch(node->items[i].provider);
+            __builtin_prefetch(node->items[i].advert);
+        }
+        for (int i = 0; i < node->count; i++)
+            __builtin_prefetch(node->items[i].advert->wares);
         for (int i = 0; i < node->count; i++)
             wsag_ranking_consider(search->ranking, node->items[i].provider, node->items[i].advert);
         return;
     }
+    for (int i = 0; i < 2; i++)
+        __builtin_prefetch(node->children[i].children ? (const void *)node->children[i].children
+                                                      : node->children[i].items);
     double bounds[] = {bound_of(&node->children[0], search), bound_of(&node->children[1], search)};
     int first = bounds[1] < bounds[0];
     visit(&node->children[first], bounds[first], search);
