@@ -159,6 +159,7 @@ def test_a_hold_is_gone_while_the_other_site_has_committed(stage):
     assert not stage.attempt("store", "UndoableCommit", strike, lambda: None)
 
 
+@pytest.mark.costly
 @pytest.mark.parametrize("end", ["kill", "stop"])
 def test_the_commit_of_a_users_hold_goes_on_after_a_restart(stage, end, tmp_path):
     (tmp_path / "note").write_text("sent before")

@@ -308,6 +308,7 @@ def test_daemons_never_sell_at_different_prices(fleet):
         reload(*fleet)
 
 
+@pytest.mark.costly
 def test_a_daemon_that_cannot_be_right_is_refused(fleet):
     newcomer, config = fleet.another(), fleet.site.path / "wsagd.conf"
     text = config.read_text()

@@ -29,6 +29,7 @@ def with_penalties(*amounts, interval="monthly"):
     return isa_offer().replace("</wsag:GuaranteeTerm>", values + "</wsag:GuaranteeTerm>", 1)
 
 
+@pytest.mark.costly
 @pytest.mark.parametrize("name", FIXTURES)
 def test_the_result_is_valid_and_final_however_the_file_was_saved(person, name):
     options = ["--reward-cap", "9"] if name == "cloud4soa" else []
@@ -41,6 +42,7 @@ def test_the_result_is_valid_and_final_however_the_file_was_saved(person, name):
         assert meaning(convert(person, save(fixture(name)), *options).stdout) == meaning(first.stdout), saving
 
 
+@pytest.mark.costly
 @pytest.mark.parametrize("path", sorted((SOURCE / "templates").glob("*.xml")), ids=lambda path: path.stem)
 def test_a_standard_document_passes_through(person, path):
     done = person("convert", path)
@@ -256,6 +258,7 @@ def formula(chance, depth):
     return f"{left} {word} {right if right_binds > binds else f'({right})'}", binds, lambda row: join(first(row), second(row))
 
 
+@pytest.mark.costly
 def test_isa_formulas_against_a_model(person):
     chance = random.Random(1)
     formulas = {f"g{i}": formula(chance, 4) for i in range(150)}

@@ -113,6 +113,7 @@ def test_the_best_bid_runs_the_job_and_sets_its_price(market, tmp_path):
     assert [site.store.query("SELECT count(*) FROM pledges WHERE state = 0")[0][0] for site in market.sites.values()] == [0] * 3
 
 
+@pytest.mark.costly
 def test_each_defaulter_pays_its_step_from_its_deposit(market):
     before, job = market.books(), market.tentative()
     assert not any(buyer.list(State="Pending") for buyer in market.buyers.values())
@@ -125,6 +126,7 @@ def test_each_defaulter_pays_its_step_from_its_deposit(market):
     market.free(*fillings)
 
 
+@pytest.mark.costly
 def test_with_no_backup_left_there_is_another_auction(market):
     before, absent = market.books(), [market.fill("south"), market.fill("east")]
     job = market.tentative()
@@ -136,6 +138,7 @@ def test_with_no_backup_left_there_is_another_auction(market):
     market.free(filling, absent[0])
 
 
+@pytest.mark.costly
 def test_a_user_who_takes_the_winners_room_makes_no_default(market):
     before, reputation, job = market.books(), market.reputation("north"), market.tentative()
     obstacle = make(market.broker, "reserve", "--at", "north", "--cpus", 4, "--for", "2h", "--hold", "5m")
@@ -147,6 +150,7 @@ def test_a_user_who_takes_the_winners_room_makes_no_default(market):
     assert market.reputation("north") == reputation
 
 
+@pytest.mark.costly
 def test_a_job_that_is_withdrawn_frees_its_deposits_which_do_not_grow_with_its_ceiling(market):
     before, job = market.books(), market.tentative("--ceiling", 1000)
     assert market.deposits() == dict.fromkeys(PERCENTS, "0.075")
@@ -183,6 +187,7 @@ def test_parts_have_several_winners_and_do_not_make_a_site_default(market):
     assert market.books()["east"] == before["east"]
 
 
+@pytest.mark.costly
 def test_a_ceiling_that_nobody_meets_leaves_nothing(market):
     before = market.books()
     for more in [], ["--upload", __file__], ["--hold", "1m", "--tentative"]:
@@ -277,14 +282,15 @@ def test_a_host_pays_a_claim_once_and_within_the_deposit_and_the_reserve(market)
     assert balance(host, buyer.name) == 4 and read(host, "auction", "show", auction)["ended"]
 
 
+@pytest.mark.costly
 @pytest.mark.parametrize(
     "at, step, victim",
     [
         ("north", "InviteBid", "broker"),
-        pytest.param("west", "PlaceBid", "west", marks=pytest.mark.costly),
-        pytest.param("west", "CloseAuction", "west", marks=pytest.mark.costly),
+        ("west", "PlaceBid", "west"),
+        ("west", "CloseAuction", "west"),
         ("north", "HardenBid", "broker"),
-        pytest.param("north", "HardenBid", "north", marks=pytest.mark.costly),
+        ("north", "HardenBid", "north"),
         ("west", "ClaimDeposit", "broker"),
     ],
 )
@@ -324,6 +330,7 @@ def test_a_crash_changes_no_outcome(market, at, step, victim):
     market.free(filling)
 
 
+@pytest.mark.costly
 def test_a_silent_winner_loses_the_job_and_reputation_and_pays(market):
     settings = market.broker.path / "wsagd.conf"
     settings.write_text(settings.read_text().replace("patience = 40s", "patience = 1s"))

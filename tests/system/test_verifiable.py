@@ -122,6 +122,7 @@ def test_a_slot_is_sold_and_a_cheating_site_is_caught(market, prefix, tmp_path):
     assert "not trusted" in verify(stranger, without_ben, *provider, "--receipt", receipt, code=2)
 
 
+@pytest.mark.costly
 def test_nobody_forfeits_for_an_outage_or_a_new_signer(market, tmp_path):
     owner, ann, ben, _ = market
     site, own = owner.site, tmp_path / "own.pem"
@@ -155,6 +156,7 @@ def test_nobody_forfeits_for_an_outage_or_a_new_signer(market, tmp_path):
     assert "ben wins at 7.00" in ann("auction", "verify", "-", typing=ann("auction", "transcript", patient).stdout).out
 
 
+@pytest.mark.costly
 def test_a_winner_whose_reservation_is_refused_is_named_as_undelivered(market):
     owner, ann, ben, _ = market
     site, auction = owner.site, owner.make(*TERMS, *SLOT)
