@@ -140,7 +140,7 @@ def growth(samples):
 
 
 def fill_page_cache(site, size):
-    """SQLite's writer keeps up to 32 MiB of the store, which would otherwise look like a leak for an hour."""
+    """SQLite's writer keeps up to 12 MiB of the store, which would otherwise look like a leak for an hour."""
     for _ in range(size // BALLAST_PIECE):
         padding = f"<!-- {random.randbytes(BALLAST_PIECE // 2).hex()} --></wsag:All>"
         site.admin.terminate(site.admin.create(service_offer().replace("</wsag:All>", padding)))

@@ -92,6 +92,7 @@ def test_a_start_on_a_full_disk(whole):
     site.kill()
     disk.fill()
     assert site.start().admin.state(address) == "Observed"
+    disk.make_room()  # or the log might have to stay, for want of room in the database
     site.stop()
     disk.fill()
     done = subprocess.run([site.program, "serve", site.path], capture_output=True, text=True, timeout=60)
