@@ -174,11 +174,10 @@ wsag_error_t *wsag_sqlite_connect(wsag_db_t **db, const char *path, wsag_access_
         return run_script(connection, "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
     /* A commit writes a whole page for each index that it touches, so a new store has small ones.
      * A larger cache would cost more than it saves, since most commits scan it. */
-    WSAG_TRY(run_script(connection,
-                        "PRAGMA page_size = 2048; PRAGMA cache_size = -12288;"
-                        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                        "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF;"
-                        "PRAGMA wal_autocheckpoint = 24000"));
+    WSAG_TRY(run_script(connection, "PRAGMA page_size = 2048; PRAGMA cache_size = -12288;"
+                                    "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                                    "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF;"
+                                    "PRAGMA wal_autocheckpoint = 24000"));
     return upgrade(connection, access);
 }
 

@@ -143,6 +143,7 @@ def test_a_job_outlives_its_first_wall_time_and_a_crash_and_is_followed(site, al
     (old,) = [each["id"] for each in alice.json("ls")]
     logs, watch = alice.start("logs", "--follow", old), alice.start("watch", old)
     new = alice.make("extend", old, "--by", "10m", "--cpus", "2")
+    assert logs.stdout.readline() == b"before\n" and watch.stdout.readline()  # so both have connected
     site.kill()
     time.sleep(max(0, seen + 3.2 - time.monotonic()))
     site.start()
@@ -150,7 +151,7 @@ def test_a_job_outlives_its_first_wall_time_and_a_crash_and_is_followed(site, al
     (alice.home / "go").touch()
     alice("upload", new, "go")
     assert (waiting.communicate(timeout=30)[0], waiting.returncode) == (b"after\n", 7)
-    assert logs.communicate(timeout=30)[0] == b"before\nafter\n"
+    assert logs.communicate(timeout=30)[0] == b"after\n"
     assert f"{new}  Complete".encode() in watch.communicate(timeout=30)[0]
     assert Decimal("0.10") < sum(Decimal(alice.show(each)["charged"]) for each in (old, new)) < Decimal("0.11")
 
