@@ -9,6 +9,9 @@ from stores import SHARED_SERVER, PrivateServer
 
 APART = "test_demo.py", "test_units.py"
 WAITING = "test_console.py", "test_slurm.py", "test_workflows.py", "test_transfers.py"
+# The unit suites and the simulation run their logic, and test_access.py each of their operations.
+COSTLY_FILES = """alliance_groups auctions broker cli_calendar cli_negotiate groups ledger matching monitoring prices
+    private_auctions renegotiation reservations workflows""".split()
 CONCURRENT_FILES = """auctions broker cluster groups http matching notifications operations registry renegotiation reservations
     stress watch workflows""".split()
 CONCURRENT_SUITES = "bundles core_cluster core_news store template workflows".split()
@@ -25,6 +28,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name not in APART:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        if item.path.stem.removeprefix("test_") in COSTLY_FILES:
+            item.add_marker(pytest.mark.costly)
         suite = item.name.removeprefix("test_suite[tests/unit/").removesuffix("]")
         if item.path.stem.removeprefix("test_") in CONCURRENT_FILES or suite in CONCURRENT_SUITES:
             item.add_marker(pytest.mark.concurrent)

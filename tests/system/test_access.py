@@ -10,7 +10,7 @@ from scene import KNOWN_TO, PARTIES, ROLES, Scene
 from soap import NS
 
 THOROUGH = "WSAG_THOROUGH" in os.environ
-each_interface = pytest.mark.parametrize("interface", [Soap, Json, Page, pytest.param(Command, marks=pytest.mark.costly), Call])
+each_interface = pytest.mark.parametrize("interface", [Soap, Json, Page, Command, Call])
 
 
 def requests_of(interface):

@@ -410,7 +410,6 @@ def test_a_supplier_that_hangs_costs_a_time_out(federation):
             federation["north"].process.send_signal(signal.SIGCONT)
 
 
-@pytest.mark.costly
 def test_a_job_whose_site_stays_away_is_lost_and_is_stopped_when_that_returns():
     with Federation({"broker": {"patience": "1s"}}, north={}) as federation:
         user = federation.broker.user()

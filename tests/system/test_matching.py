@@ -57,7 +57,6 @@ def stack():
         yield made
 
 
-@pytest.mark.costly
 def test_twenty_daemons_join_at_one_and_find_what_is_in_reach(stack):
     sites = []
     for number in range(20):

@@ -173,7 +173,6 @@ def test_adverts_follow_the_prices(new_site):
     eventually(lambda: "1.40 EUR" in shortlist())
 
 
-@pytest.mark.costly
 def test_the_console_charts_the_history(site):
     hour = 3600 * 10**6
     now = int(datetime.now().timestamp()) * 10**6 // hour

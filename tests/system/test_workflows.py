@@ -194,7 +194,6 @@ def test_if_one_supplier_refuses_the_others_keep_nothing(buyer, federation):
     assert buyer.json("workflow", "list")[0]["charged"] == "0.00"
 
 
-@pytest.mark.costly
 def test_tasks_and_their_files_leave_a_site_that_fails(prefix, new_site, tmp_path):
     document = workflow(
         task("source", "echo data >out", Site="small"),
