@@ -1,5 +1,6 @@
 """People at a terminal, who use the wsag command."""
 
+import glob
 import json
 import os
 import subprocess
@@ -65,7 +66,8 @@ def booked(record):
 def memory_limit(person, job):
     """By its cgroup if it has one, and else by the rlimit that it keeps printing."""
     for name in ("memory.max", "memory.limit_in_bytes"):
-        for knob in Path("/sys/fs/cgroup").glob(f"**/{job}/{name}"):
+        # Path.glob fails if another test's group goes meanwhile.
+        for knob in map(Path, glob.glob(f"/sys/fs/cgroup/**/{job}/{name}", recursive=True)):
             return int(knob.read_text()) >> 20
     last = person("logs", job).out.split()[-1:]
     return int(last[0]) >> 10 if last and last[0].isdigit() else None
